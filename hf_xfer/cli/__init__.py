@@ -1,0 +1,1 @@
+"""Arguments, output and exit codes. The work is done by `hf_xfer.api`."""

@@ -1,0 +1,1 @@
+"""Readers, pinned sources, splits and perturbations. Nothing here needs torch."""

@@ -1,0 +1,57 @@
+"""Training text of one or more languages, shuffled by sentence without being copied."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .corpus import Tokens, sentence_lengths
+
+Integers = NDArray[np.int64]
+
+
+class Part(NamedTuple):
+    language: str
+    tokens: Tokens  # word numbers of its corpus
+    to_ids: Integers  # from those to the model's token ids
+    repeats: int = 1
+
+    def sentences(self) -> Iterator[Integers]:
+        ends = sentence_lengths(self.tokens).cumsum().tolist()
+        for start, end in zip([0, *ends], ends, strict=False):
+            yield self.to_ids[self.tokens[start:end]]
+
+
+class Mix:
+    """One long stream of token ids, in an order that `shuffle` sets."""
+
+    def __init__(self, parts: list[Part]) -> None:
+        self.parts = parts
+        self.size = sum(len(part.tokens) * part.repeats for part in parts)
+        lengths = [sentence_lengths(part.tokens) for part in parts]
+        repeated = list(zip(lengths, (part.repeats for part in parts), strict=True))
+        self._lengths = np.concatenate([np.tile(each.astype(np.int16), n) for each, n in repeated])
+        self._starts = np.concatenate([np.tile(each.cumsum() - each, n) for each, n in repeated])
+        self._part_ends = np.cumsum([len(each) * n for each, n in repeated])
+
+    def shuffle(self, seed: int, epoch: int) -> None:
+        self._order = np.random.default_rng([seed, epoch]).permutation(len(self._lengths))
+        self._ends = self._lengths[self._order].cumsum(dtype=np.int64)
+
+    def at(self, positions: Integers) -> Integers:
+        rank = np.searchsorted(self._ends, positions, side="right")
+        sentence = self._order[rank]
+        places = self._starts[sentence] + self._lengths[sentence] - (self._ends[rank] - positions)
+        owners = np.searchsorted(self._part_ends, sentence, side="right")
+        ids = np.empty_like(positions)
+        for index, part in enumerate(self.parts):
+            ids[owners == index] = part.to_ids[part.tokens[places[owners == index]]]
+        return ids
+
+    def sentences(self) -> Iterator[tuple[str, Integers]]:
+        """Each sentence's language and ids, in the shuffled order."""
+        for sentence in self._order:
+            part = self.parts[int(np.searchsorted(self._part_ends, sentence, side="right"))]
+            start = self._starts[sentence]
+            yield part.language, part.to_ids[part.tokens[start : start + self._lengths[sentence]]]

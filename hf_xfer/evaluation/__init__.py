@@ -1,0 +1,1 @@
+"""Per-item predictions and scores, baselines, and the `evaluate` modules."""

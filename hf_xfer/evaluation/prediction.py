@@ -1,0 +1,61 @@
+"""Running an inflector over rows."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import torch
+
+from ..data.word_lists import Row
+from ..models.modeling_inflector import Inflector
+from ..models.stacked_ops import EOS
+from ..tokenization.padding import pad
+from ..tokenization.tokenization_inflection import InflectionTokenizer
+
+_ROWS_AT_ONCE = 20_000
+
+
+class Candidate(NamedTuple):
+    form: str
+    probability: float
+    cut_off: bool  # it reached the length limit before its end
+
+
+def encode_rows(tokenizer: InflectionTokenizer, rows: Sequence[Row], language: str) -> torch.Tensor:
+    return torch.from_numpy(
+        pad([tokenizer.input_ids(row.lemma, row.tags, language) for row in rows])
+    )
+
+
+def predict(
+    model: Inflector,
+    tokenizer: InflectionTokenizer,
+    rows: Sequence[Row],
+    *,
+    beams: int | None = None,
+    n_best: int = 1,
+    language: str | None = None,
+) -> list[list[Candidate]]:
+    """The `n_best` forms of each row, best first."""
+    candidates = []
+    for start in range(0, len(rows), _ROWS_AT_ONCE):
+        piece = rows[start : start + _ROWS_AT_ONCE]
+        input_ids = encode_rows(tokenizer, piece, language or tokenizer.languages[0])
+        with torch.inference_mode():
+            found = model.search(input_ids.to(model.device), beams, n_best)
+        tokens = [[t for t in row if t] for row in found.tokens.flatten(0, 1).tolist()]
+        forms = map(tokenizer.backend_tokenizer.decode, tokens)
+        candidates += [
+            Candidate(form, math.exp(score), EOS not in ids and score > -math.inf)
+            for form, score, ids in zip(forms, found.scores.flatten().tolist(), tokens, strict=True)
+        ]
+    return [candidates[start : start + n_best] for start in range(0, len(candidates), n_best)]
+
+
+def unseen_symbols(tokenizer: InflectionTokenizer, row: Row, language: str) -> list[str]:
+    """The letters and tags of an input that the model never saw in training."""
+    tokens = tokenizer.letter_tokens(row.lemma, language) + tokenizer.tag_tokens(row.tags, language)
+    known = tokenizer.ids
+    return [
+        s for s, token in zip((*row.lemma, *row.tags), tokens, strict=True) if token not in known
+    ]

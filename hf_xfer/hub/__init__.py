@@ -1,0 +1,1 @@
+"""Cards, data set repositories and uploads."""

@@ -1,0 +1,148 @@
+"""Model and data set cards, written from recorded facts alone."""
+
+import functools
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import yaml
+
+from .. import escaping
+from ..data.sources import ORIGINS
+from ..files import write_text
+from ..records import Record
+from .artefacts import CARD
+
+_WIKIPEDIA = ("Wikipedia's contributors", "cc-by-sa-4.0")
+_CONDITIONS = {
+    "none": "the target alone",
+    "original": "the target and the source as they are",
+    "l-ciph": "the source's letters under a cipher",
+    "t-ciph": "the source's tags under a cipher",
+    "l-emb": "separate letter symbols for each language",
+    "t-emb": "separate tag symbols for each language",
+    "l-emb-sep": "separate letter symbols for each language, and a separator after the tags",
+    "t-emb-sep": "separate tag symbols for each language, and a separator after the tags",
+    "sep": "a separator after the tags",
+    "matched": "the target alone, repeated to fill the source's place",
+    "copy": "random strings that map to themselves, in the source's place",
+    "joint": "the source and the oversampled target, mixed by sentence",
+    "pretrain": "the source first, then the target",
+    "shuffled": "as `joint`, with the words of each source sentence in random order",
+}
+
+
+@functools.cache
+def _templates() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("hf_xfer.hub"),
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+        undefined=jinja2.StrictUndefined,
+    )
+    environment.filters["text"] = escaping.markdown
+    environment.filters["code"] = lambda text: json.dumps(text, ensure_ascii=False).replace(
+        "`", r"\x60"
+    )
+    environment.filters["condition"] = lambda name: "; ".join(
+        _CONDITIONS[p] for p in name.split("+")
+    )
+    return environment
+
+
+def _card(template: str, metadata: dict[str, Any], **facts: Any) -> str:
+    front = yaml.safe_dump(metadata, sort_keys=False, allow_unicode=True, width=1000)
+    return f"---\n{front}---\n\n{_templates().get_template(template).render(**facts)}"
+
+
+def _credits(origins: Sequence[str]) -> list[dict[str, str]]:
+    credits = []
+    for name in origins:
+        credit, licence = "supplied by the author of this study", "unknown"
+        if ":" in name and (origin := ORIGINS.get(name.partition(":")[0])):
+            credit, licence = origin.credit, origin.license
+        elif name.startswith("hf:wikimedia/wikipedia"):
+            credit, licence = _WIKIPEDIA
+        credits.append({"name": name, "credit": credit, "license": licence})
+    return credits
+
+
+def _results(record: Record) -> list[tuple[str, str, str, float]]:
+    """Data set, split, metric and value."""
+    results = [
+        (record["target"], split, metric, record[f"{split}_{metric}"])
+        for split in ("dev", "test")
+        for metric in ("accuracy", "edit_distance", "perplexity")
+        if record.get(f"{split}_{metric}") is not None
+    ]
+    for name, scores in record.get("benchmarks", {}).items():
+        results += [
+            (name, "test", key, scores[key])
+            for key in ("accuracy", "coverage")
+            if scores[key] is not None
+        ]
+    return results
+
+
+def model_card(record: Record, name: str, subfolder: str = "") -> str:
+    """`name` is what the card's code loads: the folder's bare name, or a Hub id."""
+    task = "text-generation" if record["task"] == "lm" else "inflection"
+    results = _results(record)
+    metadata: dict[str, Any] = {
+        "library_name": "transformers",
+        "tags": ["hf-xfer", task, "custom_code"],
+    }
+    if record["task"] == "lm":
+        metadata["pipeline_tag"] = task
+    if results:
+        entries = [
+            {
+                "task": {"type": task},
+                "dataset": {"name": data, "type": data, "split": split},
+                "metrics": [{"type": metric, "value": round(value, 4)}],
+            }
+            for data, split, metric, value in results
+        ]
+        metadata["model-index"] = [{"name": subfolder or name, "results": entries}]
+    facts = {
+        "run": record,
+        "name": name,
+        "results": results,
+        "credits": _credits(record["origins"]),
+    }
+    return _card("model.md.jinja", metadata, subfolder=subfolder, **facts)
+
+
+def write_model_card(folder: Path, record: Record) -> None:
+    write_text(folder / CARD, model_card(record, folder.resolve().name))
+
+
+def dataset_card(description: dict[str, Any], name: str) -> str:
+    """`description` is the content of a data set's manifest."""
+    credits = _credits(description["origins"])
+    licences = sorted({credit["license"] for credit in credits})
+    configs = [
+        {
+            "config_name": config["name"],
+            # `datasets` keys its cache by this text, so new rows are never taken for old ones.
+            **({"description": f"content {config['digest']}"} if "digest" in config else {}),
+            "data_files": [
+                {"split": split, "path": path} for split, path in config["splits"].items()
+            ],
+        }
+        for config in description["configs"]
+    ]
+    metadata = {
+        "license": licences,
+        "tags": ["hf-xfer"],
+        **({"configs": configs} if configs else {}),
+    }
+    return _card("dataset.md.jinja", metadata, data=description, name=name, credits=credits)
+
+
+def study_card(manifest: dict[str, Any], finished: int, name: str) -> str:
+    facts = {"study": manifest, "finished": finished, "credits": _credits(manifest["origins"])}
+    return _card("study.md.jinja", {"tags": ["hf-xfer", "study"]}, name=name, **facts)

@@ -1,0 +1,215 @@
+"""An edit transducer as functions of stacked weights. Axis 0 always counts runs.
+
+A pointer moves along the lemma. At each point of the lattice (letters written, pointer) the model
+deletes the letter under the pointer, copies it, or inserts a letter; copying the end symbol ends
+the word. Its state does not depend on the path taken, so the probability of a form is summed
+over all alignments exactly, and training needs no aligner.
+"""
+
+import math
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+from .configuration_inflector import EditInflectorConfig
+from .gru import bidirectional_gru, gru_cell, gru_scan
+from .stacked_ops import (
+    BOS,
+    EOS,
+    NEVER,
+    PAD,
+    UNK,
+    Memory,
+    State,
+    Weights,
+    left_align,
+    look_up,
+    precise,
+    project,
+)
+
+# Two symbols are never written, so their output columns stand for the other two actions.
+DELETE, COPY = PAD, BOS
+FIRST_BYTE, BYTES = UNK + 1, 256
+LONGEST_MATCH, FARTHEST_OFFSET = 3, 8
+_TINY = 1e-30
+
+
+def initial_weights(config: EditInflectorConfig, generator: torch.Generator | None) -> Weights:
+    """One member's weights, without the leading axis."""
+    hidden, embedding, joint = config.hidden_size, config.embedding_size, config.joint_size
+    letters, features = config.vocab_size - BYTES, config.input_vocab_size - config.vocab_size + 1
+    positions = (2 * FARTHEST_OFFSET + 1) * (LONGEST_MATCH + 1)
+
+    def normal(*shape: int, scale: float | None = None) -> Tensor:
+        return torch.empty(shape).normal_(0, scale or 0.6 * shape[-2] ** -0.5, generator=generator)
+
+    output_bias = torch.zeros(1, letters)
+    output_bias[:, [EOS, UNK]] = NEVER
+    output_bias[:, COPY] = 4  # start out copying: it draws the alignments to the stem
+    output_bias[:, DELETE] = 2
+    return {
+        "letter_embedding": normal(letters, embedding, scale=0.5),
+        "feature_embedding": normal(features, embedding, scale=0.3),
+        "from_features": normal(embedding, 9 * hidden + joint),
+        "encoder_input": normal(embedding, 6 * hidden),
+        "encoder_recurrent": normal(2, hidden, 3 * hidden),
+        "decoder_input": normal(embedding, 3 * hidden),
+        "decoder_recurrent": normal(hidden, 3 * hidden),
+        "from_encoder": normal(2 * hidden, joint),
+        "from_decoder": normal(hidden, joint),
+        "from_position": torch.zeros(positions, joint),
+        "hidden_bias": torch.zeros(1, 9 * hidden + joint),
+        "output": normal(joint, letters),
+        "output_bias": output_bias,
+    }
+
+
+def split_input(input_ids: Tensor, vocab_size: int) -> tuple[Tensor, Tensor]:
+    """The lemma's letters with the end symbol, and the set of tags and language (0 is padding)."""
+    letters = left_align(input_ids, (input_ids >= EOS) & (input_ids < vocab_size))
+    return letters, left_align(input_ids - vocab_size + 1, input_ids >= vocab_size)
+
+
+def _letter_rows(ids: Tensor) -> Tensor:
+    """Token ids as rows of the letter tables, in which all bytes are the unknown letter."""
+    return torch.where(ids >= FIRST_BYTE + BYTES, ids - BYTES, ids.clamp(max=UNK))
+
+
+def _encode(
+    weights: Weights, letters: Tensor, features: Tensor, keep: list[Tensor] | None
+) -> Memory:
+    hidden, joint = weights["from_decoder"].shape[1:]
+    present = (features != PAD).unsqueeze(-1)
+    bundle = (look_up(weights["feature_embedding"], features) * present).sum(2)
+    if keep:
+        bundle = bundle * keep[0]
+    context = project(bundle, weights["from_features"]) + weights["hidden_bias"]
+    to_encoder, to_decoder, to_joint = context.split_with_sizes((6 * hidden, 3 * hidden, joint), -1)
+    table = project(weights["letter_embedding"], weights["encoder_input"])
+    states = bidirectional_gru(
+        table, weights["encoder_recurrent"], _letter_rows(letters), to_encoder
+    )
+    if keep:
+        states = states * keep[1].unsqueeze(2)
+    return {
+        "letters": letters,
+        "lemma": project(states, weights["from_encoder"]) + to_joint.unsqueeze(2),
+        "to_decoder": to_decoder,
+    }
+
+
+def encode(weights: Weights, input_ids: Tensor) -> Memory:
+    vocab_size = weights["output"].shape[-1] + BYTES
+    return _encode(weights, *split_input(input_ids, vocab_size), None)
+
+
+def _decoder_inputs(weights: Weights, previous: Tensor) -> Tensor:
+    table = project(weights["letter_embedding"], weights["decoder_input"])
+    return look_up(table, _letter_rows(previous))
+
+
+def _extend_matches(matches: Tensor, same: Tensor) -> Tensor:
+    """How many of the letters last written equal those before the pointer, one letter on."""
+    return F.pad((matches + 1).clamp(max=LONGEST_MATCH) * same, (1, -1))
+
+
+def _actions(
+    weights: Weights, memory: Memory, states: Tensor, written: Tensor, matches: Tensor
+) -> Tensor:
+    """Probabilities [runs, words, n, pointer, actions] in `states` [runs, words, n, hidden]."""
+    pointer = torch.arange(matches.shape[-1], device=matches.device)
+    offsets = (written - pointer).clamp(-FARTHEST_OFFSET, FARTHEST_OFFSET) + FARTHEST_OFFSET
+    joint = memory["lemma"].unsqueeze(2) + project(states, weights["from_decoder"]).unsqueeze(3)
+    joint += look_up(weights["from_position"], offsets * (LONGEST_MATCH + 1) + matches)
+    logits = torch.baddbmm(weights["output_bias"], joint.relu_().flatten(1, 3), weights["output"])
+    return logits.softmax(-1, precise(logits.dtype)).unflatten(1, matches.shape[1:])
+
+
+def _moves(letters: Tensor, delete: Tensor, copy: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    """The chance of deleting one's way [..., from, to], of a copy, and where one may insert."""
+    # The end symbol and unseen letters are always copied, and a letter's bytes stay together.
+    deletable = letters >= FIRST_BYTE + BYTES
+    between_letters = (letters < FIRST_BYTE + 0x80) | (letters >= FIRST_BYTE + 0xC0)
+    copy = torch.where(between_letters, copy + delete * ~deletable, 1)
+    deleted = F.pad((delete * deletable + _TINY).log().cumsum(-1), (1, -1))
+    gaps = (deleted.unsqueeze(-2) - deleted.unsqueeze(-1)).clamp(math.log(_TINY), 0)
+    return gaps.exp() * gaps.new_ones(gaps.shape[-2:]).triu(), copy, between_letters
+
+
+def _write(inserted: Tensor, copied: Tensor) -> tuple[Tensor, Tensor]:
+    """From the ways to write a letter at each pointer: its probability, and where that ends."""
+    probability = (inserted + copied).sum(-1, keepdim=True) + _TINY
+    return probability, (inserted + F.pad(copied, (1, -1))) / probability
+
+
+def log_likelihood(
+    weights: Weights,
+    letters: Tensor,
+    features: Tensor,
+    labels: Tensor,
+    keep: list[Tensor] | None = None,
+) -> Tensor:
+    """log p(form | lemma, tags) as [runs, words]. `keep` holds dropout masks, one row a word."""
+    memory = _encode(weights, letters, features, keep)
+    inputs = _decoder_inputs(weights, F.pad(labels, (1, -1), value=BOS).mT)
+    states = gru_scan(inputs + memory["to_decoder"].unsqueeze(1), weights["decoder_recurrent"])
+    states = states.transpose(1, 2) * keep[2].unsqueeze(2) if keep else states.transpose(1, 2)
+    same = labels.unsqueeze(-1) == letters.unsqueeze(2)  # [runs, words, steps, pointer]
+    matches = torch.zeros_like(same, dtype=torch.long)
+    for _ in range(LONGEST_MATCH):
+        matches = F.pad(_extend_matches(matches, same), (0, 0, 1, -1))
+    written = torch.arange(labels.shape[-1], device=labels.device).unsqueeze(-1)
+    actions = _actions(weights, memory, states, written, matches)
+    wanted = [torch.full_like(labels, DELETE), torch.full_like(labels, COPY), _letter_rows(labels)]
+    chosen = actions.gather(-1, torch.stack(wanted, -1).unsqueeze(-2).expand(*same.shape, -1))
+    delete, copy, insert = chosen.unbind(-1)
+    skips, copy, may_insert = _moves(letters.unsqueeze(2), delete, copy)
+    insert = insert * may_insert
+
+    pointer = F.pad(insert.new_ones(*labels.shape[:2], 1), (0, letters.shape[-1] - 1))
+    probabilities = []
+    steps = zip(skips.unbind(2), insert.unbind(2), (copy * same).unbind(2), strict=True)
+    for step_skips, step_insert, step_copy in steps:
+        reached = (pointer.unsqueeze(-1) * step_skips).sum(-2)
+        probability, pointer = _write(reached * step_insert, reached * step_copy)
+        probabilities.append(probability)
+    return torch.cat(probabilities, -1).masked_fill(labels == PAD, 1).log().sum(-1)
+
+
+def start(weights: Weights, memory: Memory) -> State:
+    """A state in which the start symbol has just been inserted, with a beam axis of one."""
+    runs, words, length = memory["letters"].shape
+    hidden = memory["lemma"].new_zeros(runs, words, 1, weights["from_decoder"].shape[1])
+    inserted = hidden.new_zeros(runs, words, 1, length, weights["output"].shape[-1])
+    inserted[..., 0, BOS] = 1
+    counts = memory["letters"].new_zeros(runs, words, 1, length)
+    return hidden, inserted, hidden.new_zeros(counts.shape), counts, counts[..., :1]
+
+
+def advance(
+    weights: Weights, memory: Memory, state: State, previous: Tensor
+) -> tuple[Tensor, State, Tensor]:
+    """After `previous` [runs, words, beams]: next-letter log-probabilities, state, alignment."""
+    hidden, inserted, copied, matches, written = state
+    letters = memory["letters"].unsqueeze(2).expand_as(copied)
+    same = letters == previous.unsqueeze(-1)
+    wanted = _letter_rows(previous)[..., None, None].expand(*same.shape, 1)
+    _, pointer = _write(inserted.gather(-1, wanted).squeeze(-1), copied * same)
+    matches = _extend_matches(matches, same)
+    from_input = _decoder_inputs(weights, previous) + memory["to_decoder"].unsqueeze(2)
+    hidden = gru_cell(from_input, project(hidden, weights["decoder_recurrent"]), hidden)[0]
+
+    actions = _actions(weights, memory, hidden, written, matches)
+    skips, copy, may_insert = _moves(letters, actions[..., DELETE], actions[..., COPY])
+    reached = (pointer.unsqueeze(-1) * skips).sum(-2)
+    inserted, copied = actions * (reached * may_insert).unsqueeze(-1), copy * reached
+    by_insertion = F.pad(inserted.sum(-2)[..., FIRST_BYTE:], (FIRST_BYTE + BYTES, 0))
+    probabilities = by_insertion.scatter_add(-1, letters, copied * (letters != PAD))
+    log_probs = (probabilities + _TINY).log().masked_fill(probabilities == 0, NEVER)
+    return (
+        log_probs,
+        (hidden, inserted, copied, matches, written + 1),
+        copied + inserted[..., FIRST_BYTE:].sum(-1),
+    )

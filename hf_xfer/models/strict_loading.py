@@ -1,0 +1,30 @@
+"""Loading that fails instead of guessing."""
+
+from typing import Any
+
+from transformers import PreTrainedModel
+
+FORMAT_VERSION = 1
+
+
+class StrictModel(PreTrainedModel):
+    """Reads safetensors only, and refuses missing weights and formats from a later release."""
+
+    accepts_loss_kwargs = False  # or Trainer would take the loss for a sum
+
+    def __init__(self, config: Any) -> None:
+        if config.format_version > FORMAT_VERSION:
+            raise ValueError(
+                f"This model has format version {config.format_version}, and this release reads "
+                f"up to {FORMAT_VERSION}. Upgrade hf-xfer."
+            )
+        super().__init__(config)
+
+    @classmethod
+    def from_pretrained(cls, name: Any, *args: Any, **kwargs: Any) -> Any:
+        wants_info = kwargs.pop("output_loading_info", False)
+        kwargs["use_safetensors"] = True
+        model, info = super().from_pretrained(name, *args, output_loading_info=True, **kwargs)
+        if missing := sorted(info["missing_keys"]):
+            raise OSError(f"The weights in {name} lack {', '.join(missing)}. Restore the file.")
+        return (model, info) if wants_info else model

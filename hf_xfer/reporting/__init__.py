@@ -1,0 +1,1 @@
+"""Statistics, tables and figures. Reads records only, and needs no torch."""

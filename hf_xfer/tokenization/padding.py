@@ -1,0 +1,16 @@
+"""Lists of token ids as one array."""
+
+from collections.abc import Sequence
+from itertools import chain
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+def pad(sequences: Sequence[Sequence[int]], width: int = 0) -> NDArray[np.int64]:
+    """[sequences, at least `width`], filled with zeros on the right."""
+    lengths = np.fromiter(map(len, sequences), np.int64, len(sequences))
+    padded = np.zeros((len(sequences), max(width, lengths.max(initial=1))), np.int64)
+    filled = np.arange(padded.shape[1]) < lengths[:, None]
+    padded[filled] = np.fromiter(chain.from_iterable(sequences), np.int64)
+    return padded

@@ -1,0 +1,81 @@
+"""Encoded examples of a stack's rows, and batches of them with little padding."""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from ..tokenization.padding import pad
+
+# A window of examples is sorted into this many bands by lemma, each of as many batches by form.
+BANDS = 5
+BLANK = -1  # the index of an example that is all padding
+Indices = NDArray[np.int64]
+Example = tuple[Sequence[int], ...]  # token ids: the form, then the network's inputs
+
+
+class Examples:
+    """Each row's own examples, on the device."""
+
+    def __init__(self, rows: Sequence[Sequence[Example]], device: torch.device) -> None:
+        self.counts = [len(row) for row in rows]
+        self.device = device
+        # A GPU records a graph for each shape of batch, so it gets fewer shapes.
+        self.multiple = 4 if device.type == "cuda" else 1
+        self.fields: list[Tensor] = []  # [rows, examples + 1, width]
+        lengths = []
+        for field in range(len(next(chain(*rows)))):
+            width = self._rounded(max(len(example[field]) for example in chain(*rows)))
+            table = np.zeros((len(rows), max(self.counts) + 1, width), np.int32)
+            for index, row in enumerate(rows):
+                table[index, : len(row)] = pad([example[field] for example in row], width)
+            self.fields.append(torch.from_numpy(table).to(device))
+            lengths.append((table != 0).sum(-1, dtype=np.int16))
+        self.lengths = np.stack(lengths, -1)  # [rows, examples + 1, fields]
+
+    def _rounded(self, length: int) -> int:
+        return -(-max(length, 1) // self.multiple) * self.multiple
+
+    def in_windows(self, row: int, order: Indices, batch_size: int, epoch: int) -> Indices:
+        """Cut `order` into batches [steps, batch_size] of like length.
+
+        Every row visits a window's short and long batches in the same sequence, which depends on
+        the epoch alone. So the rows of a stack need little padding, and still ignore each other.
+        """
+        order = np.pad(order, (0, -len(order) % batch_size), constant_values=BLANK)
+        steps = np.arange(len(order) // batch_size)
+        for field, batches_together in ((1, BANDS**2), (0, BANDS)):
+            groups = np.repeat(steps // batches_together, batch_size)
+            order = order[np.lexsort((self.lengths[row, order, field], groups))]
+        sequence = np.lexsort((np.random.default_rng(epoch).random(len(steps)), steps // BANDS**2))
+        return order.reshape(-1, batch_size)[sequence]
+
+    def schedule(self, batches: Indices) -> "Schedule":
+        """`batches` is [rows, steps, batch_size]."""
+        rows = np.arange(len(batches))[:, None, None]
+        widths = self.lengths[rows, batches].max((0, 2))
+        rounded = [[self._rounded(width) for width in step] for step in widths.tolist()]
+        return Schedule(self.fields, torch.from_numpy(batches).to(self.device), rounded)
+
+    def in_order(self, batch_size: int) -> Iterator[list[Tensor]]:
+        """All examples, for scoring."""
+        count = max(self.counts)
+        order = np.minimum(np.arange(count + -count % batch_size), count).reshape(-1, batch_size)
+        schedule = self.schedule(np.tile(order, (len(self.counts), 1, 1)))
+        return (schedule[step] for step in range(len(order)))
+
+
+class Schedule:
+    """The batches of one epoch."""
+
+    def __init__(self, fields: list[Tensor], batches: Tensor, widths: list[list[int]]) -> None:
+        self.fields, self.batches, self.widths = fields, batches, widths
+        self.rows = torch.arange(len(batches), device=batches.device).unsqueeze(1)
+
+    def __getitem__(self, step: int) -> list[Tensor]:
+        chosen = self.batches[:, step]
+        pairs = zip(self.fields, self.widths[step], strict=True)
+        return [field[self.rows, chosen, :width].long() for field, width in pairs]

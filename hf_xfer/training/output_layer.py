@@ -1,0 +1,72 @@
+"""The language model's softmax layer and its gradient, which are nine tenths of a step."""
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+_ALIGNMENT = 32
+_CPU_CHUNK = 1024  # words whose logits are handled together, while they are in the cache
+
+
+class OutputLayer:
+    """Works through the vocabulary in chunks, in `dtype`, and never forms the whole softmax.
+
+    The bias is one more column of the weight, and zeros pad both to a width that multiplies well.
+    """
+
+    def __init__(self, head: nn.Linear, dtype: torch.dtype) -> None:
+        self.weight, self.bias, self.hidden = head.weight.data, head.bias.data, head.in_features
+        width = -(-(self.hidden + 1) // _ALIGNMENT) * _ALIGNMENT
+        self.working = self.weight.new_zeros(len(self.weight), width, dtype=dtype)
+        self.gradient = torch.zeros_like(self.working)
+        size = len(self.weight) if self.weight.is_cuda else _CPU_CHUNK
+        self.chunks = [slice(start, start + size) for start in range(0, len(self.weight), size)]
+
+    def differentiate(self, states: Tensor, targets: Tensor, scale: float) -> tuple[Tensor, Tensor]:
+        """The summed loss, and `scale` times its gradient by `states` [tokens, hidden].
+
+        The weight's gradient, scaled alike, is left in `gradient`.
+        """
+        exact, dtype, hidden = self.weight.dtype, self.working.dtype, self.hidden
+        inputs = F.pad(states.to(dtype), (0, self.working.shape[1] - hidden))
+        inputs[:, hidden] = 1
+        exponentials, peaks, sums = [], [], []
+        for chunk in self.chunks:
+            self.working[chunk, :hidden], self.working[chunk, hidden] = (
+                self.weight[chunk],
+                self.bias[chunk],
+            )
+            logits = inputs @ self.working[chunk].T
+            peaks.append(logits.amax(1, keepdim=True))
+            exponentials.append(logits.sub_(peaks[-1]).exp_())
+            sums.append(logits.sum(1, keepdim=True))
+        all_peaks = torch.cat(peaks, 1).to(exact)  # [tokens, chunks]
+        normaliser = (all_peaks + torch.cat(sums, 1).to(exact).log()).logsumexp(1, keepdim=True)
+        # A chunk's softmax is its exponentials times one factor a token, which the small side takes.
+        factors = ((all_peaks - normaliser).exp() * scale).split(1, 1)
+        wanted = self.working[targets].to(exact)
+        d_inputs = wanted * -scale
+        for chunk, exponential, factor in zip(self.chunks, exponentials, factors, strict=True):
+            d_inputs.addcmul_(exponential @ self.working[chunk], factor)
+            torch.mm(exponential.T, inputs * factor.to(dtype), out=self.gradient[chunk])
+        words, sums_by_word = sum_by_id(targets, inputs.to(exact) * -scale)
+        self.gradient.index_add_(0, words, sums_by_word.to(dtype))
+        return normaliser.sum() - (wanted * inputs).sum(), d_inputs[:, :hidden]
+
+    def squared_norm(self) -> Tensor:
+        norms = [self.gradient[chunk].to(self.weight.dtype).norm() for chunk in self.chunks]
+        return torch.stack(norms).square().sum()
+
+    def descend(self, rate: Tensor) -> None:
+        for chunk in self.chunks:
+            change = self.gradient[chunk].to(self.weight.dtype) * rate
+            self.weight[chunk] -= change[:, : self.hidden]
+            self.bias[chunk] -= change[:, self.hidden]
+
+
+def sum_by_id(ids: Tensor, rows: Tensor) -> tuple[Tensor, Tensor]:
+    """Add up the rows of equal ids. Shapes stay fixed, as a CUDA graph needs: spare rows are zero."""
+    ordered, order = ids.sort()
+    slots = F.pad((ordered[1:] != ordered[:-1]).cumsum(0), (1, 0))
+    summed = torch.zeros_like(rows).index_add_(0, slots, rows[order])
+    return torch.zeros_like(ids).scatter_(0, slots, ordered), summed

@@ -1,0 +1,113 @@
+"""Many models' weights in one tensor, and optimisers that keep the models apart."""
+
+import functools
+from collections.abc import Callable
+
+import torch
+from torch import Tensor
+
+from ..models.stacked_ops import NEVER, Weights, fusable, precise
+
+_RHO, _ADADELTA_EPSILON = 0.95, 1e-6  # Zeiler (2012)
+ADAM_BETAS, _ADAM_EPSILON = (0.9, 0.98), 1e-8
+_ALIGNMENT = 16
+
+
+class Stack:
+    """`flat` [rows, weights] is what the optimiser changes, in float32 or better.
+
+    `weights` are its parts in the working `dtype`, each padded to the largest vocabulary.
+    """
+
+    def __init__(self, rows: list[Weights], device: torch.device, dtype: torch.dtype) -> None:
+        self.shapes = [{name: weight.shape for name, weight in row.items()} for row in rows]
+        self.padded = {
+            name: torch.Size(map(max, zip(*(row[name].shape for row in rows), strict=True)))
+            for name in rows[0]
+        }
+        self.sizes = [
+            -(-shape.numel() // _ALIGNMENT) * _ALIGNMENT for shape in self.padded.values()
+        ]
+        self.flat = torch.zeros(len(rows), sum(self.sizes), device=device, dtype=precise(dtype))
+        views = self.views(self.flat)
+        views["output_bias"].fill_(NEVER)  # takes another run's letters out of this one's softmax
+        for index, row in enumerate(rows):
+            for name, weight in row.items():
+                views[name][(index, *map(slice, weight.shape))] = weight
+        self._sources = list(views.values())
+        # Contiguous copies, or each product with one would begin by making such a copy.
+        self.weights = {
+            name: torch.empty(view.shape, device=device, dtype=dtype, requires_grad=True)
+            for name, view in views.items()
+        }
+        self.refresh()
+        self.gradient = torch.zeros_like(self.flat)
+        self._gradients = list(self.views(self.gradient).values())
+
+    def views(self, flat: Tensor) -> Weights:
+        pieces = zip(self.padded.items(), flat.split(self.sizes, 1), strict=True)
+        return {name: piece[:, : shape.numel()].view(-1, *shape) for (name, shape), piece in pieces}
+
+    def unstack(self, flat: Tensor, rows: range) -> Weights:
+        """The weights of `rows`, which are one model's members, without the padding."""
+        return {
+            name: view[
+                (slice(rows.start, rows.stop), *map(slice, self.shapes[rows[0]][name]))
+            ].clone()
+            for name, view in self.views(flat).items()
+        }
+
+    def differentiate(self, losses: Tensor, clip: Tensor) -> Tensor:
+        """Fill `gradient`, and return the factor [rows, 1] that clips each row's to norm `clip`.
+
+        A row's loss depends on that row alone, so one pass over their sum serves all.
+        """
+        gradients = torch.autograd.grad(losses.sum(), list(self.weights.values()))
+        torch._foreach_copy_(self._gradients, gradients)
+        return clip / torch.maximum(self.gradient.norm(dim=1, keepdim=True), clip)
+
+    @torch.no_grad()
+    def refresh(self) -> None:
+        """Bring `weights` up to date with `flat`."""
+        torch._foreach_copy_(list(self.weights.values()), self._sources)
+
+
+def adadelta_state(weights: Tensor) -> Tensor:
+    """Both running means, which are kept with epsilon already added."""
+    return weights.new_full((2, *weights.shape), _ADADELTA_EPSILON)
+
+
+def _optimiser(update: Callable[..., None]) -> Callable[..., None]:
+    """On a CPU, update one row at a time: all the passes over it then stay in the cache."""
+    fused = fusable(update)
+
+    @functools.wraps(update)
+    def apply(*tensors: Tensor) -> None:
+        for piece in [tensors] if tensors[0].is_cuda else zip(*tensors, strict=True):
+            fused(*piece)
+
+    return apply
+
+
+@_optimiser
+def adadelta(
+    weights: Tensor, gradient: Tensor, squares: Tensor, updates: Tensor, rate: Tensor, scale: Tensor
+) -> None:
+    """One step in place, for [rows, weights] with `rate` and `scale` [rows, 1]."""
+    gradient.mul_(scale)
+    floor = weights.new_full((), _ADADELTA_EPSILON)
+    squares.lerp_(floor, 1 - _RHO).addcmul_(gradient, gradient, value=1 - _RHO)
+    update = gradient.mul_((squares / updates).rsqrt_())
+    updates.lerp_(floor, 1 - _RHO).addcmul_(update, update, value=1 - _RHO)
+    weights.addcmul_(update, rate, value=-1)
+
+
+@_optimiser
+def adam(
+    weights: Tensor, gradient: Tensor, means: Tensor, squares: Tensor, rate: Tensor, scale: Tensor
+) -> None:
+    """One step in place. `rate` [rows, 1] includes the bias correction."""
+    gradient.mul_(scale)
+    means.lerp_(gradient, 1 - ADAM_BETAS[0])
+    squares.mul_(ADAM_BETAS[1]).addcmul_(gradient, gradient, value=1 - ADAM_BETAS[1])
+    weights.addcmul_((squares + _ADAM_EPSILON**2).rsqrt_().mul_(means), rate, value=-1)
