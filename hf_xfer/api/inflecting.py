@@ -134,9 +134,7 @@ def paradigm(
 
     loaded, lexicon = load_inflector(model, None), load_lexicon(model)
     in_order = sorted(lexicon + given, key=lambda row: [tag_order(tag) for tag in row.tags])
-    bundles = (
-        _read_cells(cells, encoding) if cells else {r.tags: ";".join(r.tags) for r in in_order}
-    )
+    bundles = _read_cells(cells, encoding) if cells else {r.tags: r.typed_tags for r in in_order}
     wanted = set(parse_bundle(pos or ""))
     rows = [
         Row(name, "", tags, typed_tags=typed)

@@ -82,9 +82,9 @@ def study(
     definition = load_study(study, set)
     if out is None and not dry_run:
         raise UserError("Give --out, the folder for the results.")
-    if definition.task == "inflection" and not definition.target.dev:
-        if definition.axes or not definition.target.test:
-            raise UserError(f"{study}: there is nothing to score the runs on. Give `target.dev`.")
+    is_scored = definition.target.dev or (definition.target.test and not definition.axes)
+    if definition.task == "inflection" and not is_scored:
+        raise UserError(f"{study}: there is nothing to score the runs on. Give `target.dev`.")
     from ..studies.folder import StudyFolder
 
     folder = None if out is None else StudyFolder(Path(out))
@@ -138,7 +138,7 @@ def _write_report(folder: Path) -> Report:
 
 def demo(out: Location = "hf-xfer-demo") -> Report:
     """A small real study on a model-written sample of verbs. It needs no network."""
-    from ..demo.sample import write_demo
+    from ..demo_data.sample import write_demo
 
     folder = Path(out)
     with claimed(folder, records.DEMO_STUDY):

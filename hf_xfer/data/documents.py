@@ -32,10 +32,10 @@ def files_of(location: str) -> list[Path]:
 
 
 def _file_paragraphs(path: Path, encoding: str) -> Iterator[str]:
-    lines = ((number, line) for number, line in numbered_lines(path, encoding) if line.strip())
-    if (first := next(lines, None)) is None:
+    filled = (pair for pair in numbered_lines(path, encoding) if pair[1].strip())
+    if (first := next(filled, None)) is None:
         return
-    start, lines = first[1].lstrip(), itertools.chain([first], lines)
+    start, lines = first[1].lstrip(), itertools.chain([first], filled)
     if start.startswith(("<mediawiki", "<?xml")):
         raise UserError(f"{path}, line {first[0]}: this is XML. Run WikiExtractor on it first.")
     if start.startswith("<doc id="):

@@ -54,7 +54,7 @@ def read_pairs(location: Location, encoding: str = "utf-8") -> list[Pair]:
         table = read_table(Path(name), encoding)
         if any("constr_id" in map(_text, line.cells) for line in table[:10]):
             table = read_table(Path(name), encoding, quoted=True)
-    pairs = []
+    pairs: list[Pair] = []
     for number, pair in _parse(name, table):
         if not pair.good or not pair.bad:
             raise UserError(f"{name}, line {number}: one member of the pair is empty. Fill it in.")
@@ -115,7 +115,7 @@ def _named_pair(name: str, number: int, row: dict[str, str], good: str, bad: str
         field: row[field] for field in ("prefix", "kind", "attractors", "cluster") if field in row
     }
     return pair._replace(
-        **own,  # type: ignore[arg-type]
+        **own,
         good_frequency=_frequency(name, number, row.get("good_frequency")),
         bad_frequency=_frequency(name, number, row.get("bad_frequency")),
     )

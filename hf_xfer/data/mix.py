@@ -49,6 +49,11 @@ class Mix:
             ids[owners == index] = part.to_ids[part.tokens[places[owners == index]]]
         return ids
 
+    def before_sentence_ends(self, count: int, length: int) -> Integers:
+        """The `length` tokens before each of the last `count` end marks."""
+        positions = self._ends[-count:, None] - 1 + np.arange(-length, 0)
+        return self.at(positions % self.size)
+
     def sentences(self) -> Iterator[tuple[str, Integers]]:
         """Each sentence's language and ids, in the shuffled order."""
         for sentence in self._order:

@@ -36,6 +36,7 @@ def read_table(path: Path, encoding: str = "utf-8", *, quoted: bool = False) -> 
     suffix = plain_suffix(path)
     if suffix in {".xls", ".ods", ".numbers", ".docx", ".pdf"}:
         raise UserError(f"{path}: {suffix} files cannot be read. Save it as xlsx, CSV or TSV.")
+    lines: Iterable[Line]
     if suffix in {".xlsx", ".parquet"} and path.is_file():
         lines = _spreadsheet(path) if suffix == ".xlsx" else _parquet(path)
     else:
@@ -66,7 +67,8 @@ def _check_size(path: Path, size: int, rows: int) -> None:
 
 
 def _text(path: Path, encoding: str, quoted: bool) -> Iterable[Line]:
-    lines, size = [], 0
+    lines: list[tuple[int, str]] = []
+    size = 0
     for number, text in numbered_lines(path, encoding):
         size += len(text)
         _check_size(path, size, len(lines))

@@ -3,6 +3,7 @@
 import logging
 import os
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -146,9 +147,11 @@ def _named_roles(columns: str) -> dict[str, int]:
     return {name: index for index, name in enumerate(names) if name != "_"}
 
 
-def _bundle_share(table: list[Line], column: int) -> float:
+def _share(
+    table: list[Line], column: int, test: Callable[[str], bool] = looks_like_bundle
+) -> float:
     cells = [str(line.cells[column] or "") for line in table[:1000] if column < len(line.cells)]
-    return sum(looks_like_bundle(cell[:1000]) for cell in cells) / len(table[:1000])
+    return sum(test(cell[:1000]) for cell in cells) / len(table[:1000])
 
 
 def _infer_roles(name: str, table: list[Line], width: int) -> dict[str, int]:
@@ -156,8 +159,9 @@ def _infer_roles(name: str, table: list[Line], width: int) -> dict[str, int]:
     place = f"{name}, line {table[0].number}"
     if width < 2:
         raise UserError(f"{place}: only one column. Separate lemma, form and tags by tabs.")
-    first, second, third, fourth = (_bundle_share(table, column) for column in range(4))
-    is_numbered = all(str(line.cells[0]).strip().isdigit() for line in table) and len(table) > 3
+    first, second, third, fourth = (_share(table, column) for column in range(4))
+    firsts = [str(line.cells[0]).strip() for line in table[:4]]
+    is_numbered = firsts in (["0", "1", "2", "3"], ["1", "2", "3", "4"])
     if first < 0.5 and fourth < 0.5 and not is_numbered:
         if width == 2 and second >= 0.5:
             return {"lemma": 0, "tags": 1, "form": 2}
@@ -165,9 +169,7 @@ def _infer_roles(name: str, table: list[Line], width: int) -> dict[str, int]:
             tags = 1 if second > third else 2
             return {"lemma": 0, "tags": tags, "form": 3 - tags}
     # Words in capitals look like tags too, but have no separators.
-    separated = [
-        c for c in range(width) if all(";" in str(line.cells[c : c + 1]) for line in table)
-    ]
+    separated = [c for c in range(width) if _share(table, c, lambda cell: ";" in cell) > 0.5]
     if separated[:1] in ([1], [2]) and not is_numbered and 3 - separated[0] not in separated:
         return {"lemma": 0, "tags": separated[0], "form": 3 - separated[0]}
     raise UserError(
@@ -179,7 +181,7 @@ def _infer_roles(name: str, table: list[Line], width: int) -> dict[str, int]:
 def _refuse_unknown_header(name: str, table: list[Line], tags: int) -> None:
     first, rest = table[0], table[1:]
     cell = str(first.cells[tags]) if tags < len(first.cells) else ""
-    is_odd = rest and _bundle_share(rest, tags) > 0.9 and not looks_like_bundle(cell)
+    is_odd = rest and _share(rest, tags) > 0.9 and not looks_like_bundle(cell)
     if cell and (is_odd or sum(map(bool, _headings(first))) > 1):
         raise UserError(
             f"{name}, line {first.number}: this looks like a header with unknown names. "

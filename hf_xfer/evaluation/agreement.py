@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from os.path import commonprefix
 from typing import Any
 
 import torch
+
+from rapidfuzz.distance import Prefix
 
 from ..data.minimal_pairs import Pair
 from ..errors import UserError
@@ -49,7 +50,7 @@ def _continuation_scores(model: Any, tokenizer: Any, items: list[tuple[str, str]
     # Two one-word forms after one prefix share their context, so the model reads it once.
     wanted: dict[Place, list[tuple[int, int]]] = defaultdict(list)
     for index, (prefix, whole) in enumerate(zip(prefixes, wholes, strict=True)):
-        given = len(commonprefix([prefix, whole[:-1]]))
+        given = Prefix.similarity(prefix, whole[:-1])
         lead = [start] if adds_start or not given else []
         ids = (*lead, *whole)
         if longest and len(ids) > longest:

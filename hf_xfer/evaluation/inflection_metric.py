@@ -8,7 +8,7 @@ import evaluate
 from .scores import edit_distances, inflection_scores
 
 
-class InflectionMetric(evaluate.Metric):  # type: ignore[misc]
+class InflectionMetric(evaluate.Metric):
     """`references` holds a form for each prediction, or a list of forms that all count as right."""
 
     score: str

@@ -1,4 +1,4 @@
-"""Hidden states and perplexity of the LSTM. Each sentence is read on its own, from a zero state."""
+"""Hidden states and perplexity of the LSTM. Each sentence is read on its own."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -29,7 +29,7 @@ def length_batches(sequences: Sequence[Ids], tokens: int) -> Iterator[tuple[list
 @torch.no_grad()
 def hidden_states(model: LstmLanguageModel, sequences: Sequence[Ids]) -> list[Tensor]:
     """The top layer's state [length, hidden] after each token of each sequence."""
-    states = {}
+    states: dict[int, Tensor] = {}
     for batch, ids in length_batches(sequences, 4096):
         outputs = model.recur(model.embed_tokens(ids.to(model.device)))[0]
         states |= {

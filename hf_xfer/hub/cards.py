@@ -59,15 +59,15 @@ def _card(template: str, metadata: dict[str, Any], **facts: Any) -> str:
 
 
 def _credits(origins: Sequence[str]) -> list[dict[str, str]]:
-    credits = []
+    entries = []
     for name in origins:
         credit, licence = "supplied by the author of this study", "unknown"
         if ":" in name and (origin := ORIGINS.get(name.partition(":")[0])):
             credit, licence = origin.credit, origin.license
         elif name.startswith("hf:wikimedia/wikipedia"):
             credit, licence = _WIKIPEDIA
-        credits.append({"name": name, "credit": credit, "license": licence})
-    return credits
+        entries.append({"name": name, "credit": credit, "license": licence})
+    return entries
 
 
 def _results(record: Record) -> list[tuple[str, str, str, float]]:
@@ -122,8 +122,8 @@ def write_model_card(folder: Path, record: Record) -> None:
 
 def dataset_card(description: dict[str, Any], name: str) -> str:
     """`description` is the content of a data set's manifest."""
-    credits = _credits(description["origins"])
-    licences = sorted({credit["license"] for credit in credits})
+    entries = _credits(description["origins"])
+    licences = sorted({credit["license"] for credit in entries})
     configs = [
         {
             "config_name": config["name"],
@@ -140,7 +140,7 @@ def dataset_card(description: dict[str, Any], name: str) -> str:
         "tags": ["hf-xfer"],
         **({"configs": configs} if configs else {}),
     }
-    return _card("dataset.md.jinja", metadata, data=description, name=name, credits=credits)
+    return _card("dataset.md.jinja", metadata, data=description, name=name, credits=entries)
 
 
 def study_card(manifest: dict[str, Any], finished: int, name: str) -> str:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import huggingface_hub
 from huggingface_hub import CommitOperationAdd, HfApi
-from huggingface_hub.utils import validate_repo_id  # type: ignore[attr-defined]
+from huggingface_hub.utils import validate_repo_id
 
 from .. import records
 from ..errors import UserError
@@ -56,7 +56,9 @@ def _contents(folder: Path, repo_id: str) -> dict[str, Path | bytes]:
         paths = artefacts.model_files(folder)
         texts = {artefacts.CARD: _with_id(folder, repo_id)}
     files: dict[str, Path | bytes] = {path.relative_to(folder).as_posix(): path for path in paths}
-    return files | {name: text.encode() for name, text in texts.items()}
+    # transformers looks for a model's code at the top, even when the model is in a subfolder.
+    code = {path.name: path for path in paths if path.suffix == ".py"}
+    return files | code | {name: text.encode() for name, text in texts.items()}
 
 
 def _with_id(folder: Path, repo_id: str) -> str:

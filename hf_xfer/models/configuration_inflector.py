@@ -1,5 +1,7 @@
 """Configurations of the two inflection models."""
 
+from typing import Any
+
 from transformers import PreTrainedConfig
 
 
@@ -23,6 +25,14 @@ class InflectorConfig(PreTrainedConfig):
     bos_token_id: int = 1
     eos_token_id: int = 2
     decoder_start_token_id: int = 1
+
+    @classmethod
+    def from_dict(cls, config_dict: dict[str, Any], **kwargs: Any) -> Any:
+        # Where the package is installed it has its own pipeline. Seeing the one that a model
+        # ships, transformers would ask for trust instead.
+        if __name__.startswith("hf_xfer."):
+            config_dict = {**config_dict, "custom_pipelines": {}}
+        return super().from_dict(config_dict, **kwargs)
 
 
 class GruInflectorConfig(InflectorConfig):

@@ -124,7 +124,7 @@ def _actions(
     joint = memory["lemma"].unsqueeze(2) + project(states, weights["from_decoder"]).unsqueeze(3)
     joint += look_up(weights["from_position"], offsets * (LONGEST_MATCH + 1) + matches)
     logits = torch.baddbmm(weights["output_bias"], joint.relu_().flatten(1, 3), weights["output"])
-    return logits.softmax(-1, precise(logits.dtype)).unflatten(1, matches.shape[1:])
+    return logits.softmax(-1, precise(logits.dtype)).view(*matches.shape, -1)
 
 
 def _moves(letters: Tensor, delete: Tensor, copy: Tensor) -> tuple[Tensor, Tensor, Tensor]:

@@ -102,7 +102,7 @@ def _read_out(weights: Weights, state_and_context: Tensor, from_previous: Tensor
     is_maxout = weights["output"].shape[1] < readout.shape[-1]
     features = torch.maximum(*readout.chunk(2, -1)) if is_maxout else tanh(readout)
     logits = project(features.flatten(1, -2), weights["output"]) + weights["output_bias"]
-    return logits.log_softmax(-1, precise(logits.dtype)).unflatten(1, readout.shape[1:-1])
+    return logits.log_softmax(-1, precise(logits.dtype)).view(*readout.shape[:-1], -1)
 
 
 def teacher_forced(weights: Weights, input_ids: Tensor, labels: Tensor) -> Tensor:

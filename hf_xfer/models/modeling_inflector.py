@@ -86,14 +86,11 @@ class Inflector(StrictModel, GenerationMixin):
     def save_pretrained(self, save_directory: Any, *args: Any, **kwargs: Any) -> None:
         """Also ships the pipeline. It is copied, not imported: `transformers.pipelines` is slow."""
         pipeline = Path(__file__).with_name("pipeline_inflection.py")
-        if pipeline.exists():
-            Path(save_directory).mkdir(parents=True, exist_ok=True)
-            shutil.copy(pipeline, save_directory)
-            implementation = f"{pipeline.stem}.InflectionPipeline"
-            self.config.custom_pipelines = {
-                "inflection": {"impl": implementation, "pt": ["AutoModelForSeq2SeqLM"]}
-            }
+        declared = {"impl": f"{pipeline.stem}.InflectionPipeline", "pt": ["AutoModelForSeq2SeqLM"]}
+        self.config.custom_pipelines = {"inflection": declared} if pipeline.exists() else {}
         super().save_pretrained(save_directory, *args, **kwargs)
+        if pipeline.exists():
+            shutil.copyfile(pipeline, Path(save_directory, pipeline.name))
 
     def get_encoder(self, *args: Any, **kwargs: Any) -> nn.Module:
         return _Reader()
@@ -101,7 +98,7 @@ class Inflector(StrictModel, GenerationMixin):
     def prepare_decoder_input_ids_from_labels(self, labels: Tensor) -> Tensor:
         return F.pad(labels.clamp(min=PAD), (1, -1), value=BOS)
 
-    def decoder(self, input_ids: Tensor) -> Decoder:
+    def start_decoding(self, input_ids: Tensor) -> Decoder:
         """A decoder at the start of each word of `input_ids` [words, length]."""
         network, weights = type(self), dict(self.weights)
         memory = network.encode(weights, input_ids.expand(self.config.members, -1, -1))
@@ -126,7 +123,7 @@ class Inflector(StrictModel, GenerationMixin):
             decoder_input_ids = self.prepare_decoder_input_ids_from_labels(labels)
         if ids is None or decoder_input_ids is None:
             raise ValueError("Pass input_ids, and either labels or decoder_input_ids.")
-        decoder = self.decoder(_masked(ids, attention_mask))
+        decoder = self.start_decoding(_masked(ids, attention_mask))
         steps, attention = [], []
         for index, previous in enumerate(decoder_input_ids.split(1, 1)):
             if index:
@@ -173,7 +170,7 @@ class Inflector(StrictModel, GenerationMixin):
         ).unique_consecutive(return_counts=True)[1]
         parts = []
         for words in order.split(pieces.tolist()):
-            decoder = self.decoder(input_ids[words, : int(lengths[words[-1]])])
+            decoder = self.start_decoding(input_ids[words, : int(lengths[words[-1]])])
             parts.append(beam_search(decoder, limits[words], beams, n_best))
         return Found(*(field[order.argsort()] for field in concatenate(parts)))
 

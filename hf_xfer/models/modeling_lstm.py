@@ -32,6 +32,10 @@ class LstmLanguageModel(StrictModel, GenerationMixin):
             nn.LSTM(hidden, hidden, batch_first=True) for _ in range(config.num_hidden_layers)
         )
         self.lm_head = nn.Linear(hidden, config.vocab_size)
+        # Training carries its state from one sentence to the next, so zeros are a state that the
+        # model has hardly seen. A text starts from the mean state at the end of a sentence.
+        shape = (2, config.num_hidden_layers, 1, hidden)
+        self.initial_state = nn.Parameter(torch.zeros(shape), requires_grad=False)
         self.post_init()
 
     @classmethod
@@ -46,7 +50,9 @@ class LstmLanguageModel(StrictModel, GenerationMixin):
         bound = self.config.hidden_size**-0.5 if isinstance(module, nn.LSTM) else 0.1
         for name, weight in module.named_parameters(recurse=False):
             if not getattr(weight, "_is_hf_initialized", False):
-                weight.zero_() if name == "bias" else weight.uniform_(-bound, bound)
+                weight.zero_() if name in {"bias", "initial_state"} else weight.uniform_(
+                    -bound, bound
+                )
 
     @classmethod
     def _supports_default_dynamic_cache(cls) -> bool:
@@ -72,9 +78,10 @@ class LstmLanguageModel(StrictModel, GenerationMixin):
                 return values * keep[index].to(values.dtype)
             return F.dropout(values, self.config.dropout, self.training)
 
+        starts = state or self.initial_state.expand(-1, -1, len(embedded), -1).unbind()
         values, finals = dropped(embedded, 0), []
         for index, layer in enumerate(self.layers):
-            initial = state and tuple(part[index : index + 1].contiguous() for part in state)
+            initial = tuple(part[index : index + 1].contiguous() for part in starts)
             if lengths is None:
                 values, final = layer(values, initial)
             else:

@@ -68,9 +68,9 @@ def executed(
         if is_main:
             left = sum(not folder.is_finished(run) for run in experiment.runs)
             log.info(
-                "%d of %d runs to train, in %d stacks, on %s with %d processes.",
+                "%d of %d runs to train, in %d stacks, on %s (%d launched processes).",
                 *(left, len(experiment.runs), len(plan.stacks), accelerator.device.type),
-                accelerator.num_processes * plan.workers,
+                accelerator.num_processes,
             )
         accelerator.init_trackers("hf-xfer", {k: str(v) for k, v in experiment.identity().items()})
         trainer = _Trainer(experiment, folder, accelerator, plan.threads, total)

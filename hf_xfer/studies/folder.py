@@ -39,7 +39,7 @@ class StudyFolder:
         new = experiment.identity()
         if not self.manifest.exists():
             return new
-        old = read_versioned(self.manifest)["identity"]
+        old: dict[str, Any] = read_versioned(self.manifest)["identity"]
         if not self.has_work():
             return new
         for key in new | old:

@@ -20,9 +20,11 @@ def save_run(
     trained: Trained, training: TrainingRows, held_out: dict[str, list[Row]], folder: Path
 ) -> dict[str, Any]:
     model, tokenizer, facts = trained
+    # Each process saves its own runs, and transformers would write on the first process alone.
+    model.should_save_on_this_rank = lambda is_main_process: is_main_process
     model.save_pretrained(folder)
     tokenizer.save_pretrained(folder)
-    lexicon = sorted({(row.lemma, row.form, ";".join(row.tags)) for row in training.target})
+    lexicon = sorted({(row.lemma, row.form, row.typed_tags) for row in training.target})
     write_json(folder / records.LEXICON, {"format_version": FORMAT_VERSION, "rows": lexicon})
     if training.cipher:
         write_json(folder / records.CIPHER, training.cipher)

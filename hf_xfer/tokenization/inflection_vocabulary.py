@@ -42,7 +42,7 @@ def build_tokenizer(training: TrainingRows, *, byte_fallback: bool) -> Inflectio
     )
     return InflectionTokenizer(
         tokenizer_object=backend,
-        languages=languages,
+        language_names=languages,
         tagged_letters="l-emb" in training.switches,
         tagged_tags="t-emb" in training.switches,
         tag_pattern=TAG_PATTERN,

@@ -22,31 +22,31 @@ class InflectionTokenizer(TokenizersBackend):
 
     model_input_names = ["input_ids", "attention_mask"]  # noqa: RUF012
 
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        self.languages: list[str] = kwargs["languages"]
-        self.tagged_letters: bool = kwargs["tagged_letters"]
-        self.tagged_tags: bool = kwargs["tagged_tags"]
-        self.tag_pattern: str = kwargs["tag_pattern"]
+    # No `__init__`: transformers rebuilds the backend of a class that has one, and loses parts.
+
+    @property
+    def languages(self) -> list[str]:
+        return list(self.init_kwargs["language_names"])
 
     @functools.cached_property
     def ids(self) -> dict[str, int]:
         return dict(self.get_vocab())
 
-    def _suffix(self, language: str, is_tagged: bool) -> str:
-        return f"@{language}" if is_tagged and language != self.languages[0] else ""
+    def _suffix(self, language: str, switch: str) -> str:
+        return f"@{language}" if self.init_kwargs[switch] and language != self.languages[0] else ""
 
     def letter_tokens(self, word: Sequence[str], language: str) -> list[str]:
-        suffix = self._suffix(language, self.tagged_letters)
+        suffix = self._suffix(language, "tagged_letters")
         return [letter + suffix for letter in word]
 
     def tag_tokens(self, tags: Sequence[str], language: str) -> list[str]:
-        suffix = self._suffix(language, self.tagged_tags)
+        suffix = self._suffix(language, "tagged_tags")
         return [f"[{tag}]{suffix}" for tag in tags]
 
     def letter_ids(self, word: str, language: str) -> list[int]:
         """A word's letters and the end symbol. An unseen letter becomes `<unk>`, or its bytes."""
-        known, ids = self.ids, []
+        known = self.ids
+        ids: list[int] = []
         for token in self.letter_tokens(word, language):
             ids += [known[token]] if token in known else self._tokenizer.encode(token[0]).ids[:-1]
         return [*ids, known["</s>"]]
@@ -60,7 +60,7 @@ class InflectionTokenizer(TokenizersBackend):
         )
 
     def _typed_input_ids(self, lemma: str, bundle: str, language: str) -> list[int]:
-        tags = re.findall(self.tag_pattern, _tidy(bundle.upper()))
+        tags = re.findall(self.init_kwargs["tag_pattern"], _tidy(bundle.upper()))
         # The vocabulary lists tags in canonical order.
         ids = [self.ids.get(token, -1) for token in self.tag_tokens(tags, language)]
         if unseen := [tag for tag, index in zip(tags, ids, strict=True) if index < 0]:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from tokenizers import Regex, Tokenizer, models, normalizers, pre_tokenizers, processors
+from tokenizers import Regex, Tokenizer, decoders, models, normalizers, pre_tokenizers, processors
 from transformers import TokenizersBackend
 
 from ..data.words import APOSTROPHE, UNKNOWN, WORD_PATTERN
@@ -64,6 +64,8 @@ class WordVocabulary:
             [normalizers.NFC(), normalizers.Replace(APOSTROPHE, "'")]
         )
         backend.pre_tokenizer = pre_tokenizers.Split(Regex(WORD_PATTERN), "removed", invert=True)
+        # A space before every word, so that a continuation decoded alone can follow its prompt.
+        backend.decoder = decoders.Replace(Regex("^"), " ")
         # In training, every sentence follows the end of another.
         backend.post_processor = processors.TemplateProcessing(
             f"{END_OF_SENTENCE} $A", f"{END_OF_SENTENCE} $A $B", [(END_OF_SENTENCE, 1)]

@@ -139,7 +139,7 @@ class EditTask(InflectionTask):
         settings, real = member.job.settings, len(member.job.training.target)
         rng = np.random.default_rng([*member.seed, epoch])
         usable = np.flatnonzero(member.kept | (not self._is_holding_out(member.job, epoch)))
-        chosen = np.where(
+        chosen: Indices = np.where(
             rng.random(size) < settings.hallucination,
             rng.choice(usable[usable >= real], size),
             rng.choice(usable[usable < real], size),
@@ -149,7 +149,8 @@ class EditTask(InflectionTask):
         progress = (epoch + np.arange(size) / size) / self.epochs
         share = settings.source_share * (1 - (progress / _SOURCE_ENDS) ** 4)
         source = rng.integers(len(member.kept), self.examples.counts[row], size)
-        return np.where(rng.random(size) < share, source, chosen)
+        np.copyto(chosen, source, where=rng.random(size) < share)
+        return chosen
 
     def begin_epoch(self, epoch: int) -> None:
         batches = [

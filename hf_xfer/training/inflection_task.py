@@ -121,7 +121,8 @@ class InflectionTask(Task):
         return not (weights_are_finite and all(map(math.isfinite, losses)))
 
     def build_model(self, model_class: type[Model], config: Any, weights: Weights) -> Model:
-        model = model_class(config).to(self.stack.flat)
+        model = model_class(config)
+        model.to(self.stack.flat)
         model.weights.load_state_dict(weights)
         model.eval()
         return model

@@ -140,9 +140,16 @@ class LanguageModelTask(Task):
                 weight -= gradient * rate
             self.loss_sum += loss * scale
 
+    @torch.no_grad()
+    def _renew_initial_state(self) -> None:
+        ids = torch.from_numpy(self.mix.before_sentence_ends(128, 50)).to(self.accelerator.device)
+        state = self.model.recur(self.model.embed_tokens(ids))[1]
+        self.model.initial_state.copy_(torch.stack(state).mean(2, keepdim=True))
+
     def end_epoch(self, epoch: int) -> list[dict[str, float]]:
         dev = self.phases[epoch // self.settings.epochs].dev
         self.model.eval()
+        self._renew_initial_state()
         sentences = [sentence.tolist() for sentence in dev.sentences()]
         own_loss = perplexities(self.model, self.vocabulary.tokens(dev.language), sentences)["loss"]
         loss = float(

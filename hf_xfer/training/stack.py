@@ -33,7 +33,7 @@ class Stack:
         views["output_bias"].fill_(NEVER)  # takes another run's letters out of this one's softmax
         for index, row in enumerate(rows):
             for name, weight in row.items():
-                views[name][(index, *map(slice, weight.shape))] = weight
+                views[name][index][tuple(map(slice, weight.shape))] = weight
         self._sources = list(views.values())
         # Contiguous copies, or each product with one would begin by making such a copy.
         self.weights = {

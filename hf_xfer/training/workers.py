@@ -23,7 +23,8 @@ def run_all(pieces: Sequence[Work], workers: int, listen: Listener) -> None:
             piece(listen)
         return
     context = multiprocessing.get_context("fork")
-    waiting, running = list(reversed(pieces)), {}
+    waiting = list(reversed(pieces))
+    running: dict[Connection, Any] = {}
     try:
         while waiting or running:
             while waiting and len(running) < workers:

@@ -8,7 +8,7 @@ import evaluate
 from hf_xfer.evaluation import scores
 
 
-class Agreement(evaluate.Metric):  # type: ignore[misc]
+class Agreement(evaluate.Metric):
     """The share of minimal pairs whose good member scores strictly higher."""
 
     def _info(self) -> Any:

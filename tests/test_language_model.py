@@ -1,0 +1,202 @@
+import math
+import sys
+
+import pytest
+import torch
+from helpers import SMALL_LM, run
+from minicons.scorer import IncrementalLMScorer
+from transformers import (
+    AutoModelForCausalLM,
+    AutoTokenizer,
+    DataCollatorForLanguageModeling,
+    GPT2Config,
+    GPT2LMHeadModel,
+    Trainer,
+    TrainingArguments,
+    pipeline,
+)
+
+import hf_xfer
+from hf_xfer.data.minimal_pairs import Pair, read_pairs
+from hf_xfer.evaluation.agreement import score_pairs
+from hf_xfer.studies.execution import make_accelerator
+from hf_xfer.studies.language_model import LanguageModelExperiment
+from hf_xfer.studies.study_file import load_study
+
+
+@pytest.fixture
+def loaded(language_model):
+    return AutoModelForCausalLM.from_pretrained(language_model), AutoTokenizer.from_pretrained(
+        language_model
+    )
+
+
+def test_training_steps_equal_the_plain_recipe(lm_study):
+    lm_study["training"] |= {"precision": "float64", "dropout": 0}
+    experiment = LanguageModelExperiment(load_study(lm_study))
+    task, plain = (experiment.task(experiment.runs[1:], make_accelerator()) for _ in range(2))
+    task.begin_epoch(0)
+    stream = torch.tensor([token for _, ids in task.mix.sentences() for token in ids])
+    streams, state = stream[: len(stream) // 8 * 8].view(8, -1), None
+    optimiser = torch.optim.SGD(plain.model.parameters(), SMALL_LM["learning_rate"])
+    for step in range(4):
+        task.step(0, step)
+        ids = streams[:, 12 * step : 12 * step + 13]
+        outputs, state = plain.model.recur(plain.model.embed_tokens(ids[:, :-1]), state)
+        optimiser.zero_grad()
+        torch.nn.functional.cross_entropy(plain.model.lm_head(outputs).mT, ids[:, 1:]).backward()
+        torch.nn.utils.clip_grad_norm_(plain.model.parameters(), 0.25)
+        optimiser.step()
+        state = tuple(part.detach() for part in state)
+    torch.testing.assert_close(task.model.state_dict(), plain.model.state_dict(), rtol=0, atol=1e-5)
+    task.history = [[{"dev_loss": loss} for loss in (5, 4, 4.5, 3, 3)]]
+    task.settings = task.settings.model_copy(update={"epochs": 9})
+    task.begin_epoch(5)
+    assert task.rate == SMALL_LM["learning_rate"] / 16
+
+
+def test_it_learns_agreement_and_leaves_out_unknown_forms(language_model, texts):
+    scores = hf_xfer.evaluate(language_model, texts / "pairs.tab")
+    assert (scores["n"], scores["coverage"]) == (18, 0.75) and scores["accuracy"] > 0.9
+    assert (scores["by_kind"]["original"]["n"], len(scores["by_construction"])) == (6, 3)
+    assert hf_xfer.evaluate(language_model, texts / "pairs.tab", language="fr")["coverage"] == 0
+
+
+@pytest.mark.parametrize("architecture", ["lstm", "gpt2"])
+def test_scores_equal_minicons_in_any_batch_and_order(loaded, texts, architecture):
+    model, tokenizer = loaded
+    if architecture == "gpt2":
+        model = GPT2LMHeadModel(
+            GPT2Config(vocab_size=len(tokenizer), n_embd=8, n_layer=1, n_head=1)
+        ).eval()
+    pairs = [pair for pair in read_pairs(texts / "pairs.tab") if "vol" not in pair.good]
+    pairs.append(Pair("il gatto", "non dorme", "non cadono oggi"))
+    good, bad = score_pairs(model, tokenizer, pairs)
+    peer = IncrementalLMScorer(model, "cpu", tokenizer=tokenizer)
+    for ours, forms in ((good, [pair.good for pair in pairs]), (bad, [pair.bad for pair in pairs])):
+        theirs = peer.conditional_score(
+            [p.prefix for p in pairs], forms, reduction=lambda x: x.sum().item()
+        )
+        assert ours == pytest.approx(theirs, abs=1e-4)
+    assert score_pairs(model, tokenizer, pairs[::-3])[0] == pytest.approx(good[::-3], abs=1e-5)
+    (whole,), _ = score_pairs(model, tokenizer, [Pair("", "i gatti cadono .", "i gatti cade .")])
+    assert [whole] == pytest.approx(
+        peer.sequence_score(["i gatti cadono ."], lambda x: x.sum().item()), abs=1e-4
+    )
+
+
+@pytest.mark.slow
+def test_scores_equal_minicons_for_distilgpt2(real_data):
+    code = """
+from minicons.scorer import IncrementalLMScorer
+from hf_xfer.data.minimal_pairs import read_pairs
+from hf_xfer.evaluation import agreement, loading
+model, tokenizer, _ = loading.load("distilbert/distilgpt2")
+pairs = read_pairs("gulordava:english")
+ours = agreement.score_pairs(model, tokenizer, pairs)
+peer, gap = IncrementalLMScorer(model, "cpu", tokenizer=tokenizer), 0
+for start in range(0, len(pairs), 10):
+    some = pairs[start : start + 10]
+    for side in (0, 1):
+        forms = [pair[1 + side] for pair in some]
+        theirs = peer.conditional_score([p.prefix for p in some], forms, reduction=lambda x: x.sum().item())
+        gap = max(gap, *(abs(a - b) for a, b in zip(ours[side][start:], theirs)))
+print(len(pairs), gap)
+"""
+    count, gap = run([sys.executable, "-c", code], env={"HF_HUB_OFFLINE": "0"}).stdout.split()[-2:]
+    assert int(count) == 410 and float(gap) < 1e-3
+
+
+@pytest.mark.parametrize("options", [{}, {"num_beams": 3}, {"do_sample": True}])
+def test_generate_carries_its_state_over_left_padding(loaded, options):
+    model, tokenizer = loaded
+    inputs = tokenizer(
+        ["le case spesso", "il"], padding=True, padding_side="left", return_tensors="pt"
+    )
+    outputs = []
+    for use_cache in (True, False):
+        torch.manual_seed(0)
+        outputs.append(
+            model.generate(
+                **inputs, use_cache=use_cache, min_new_tokens=6, max_new_tokens=6, **options
+            )
+        )
+    assert torch.equal(*outputs)
+
+
+@pytest.mark.parametrize("side", ["left", "right"])
+def test_padding_changes_no_logit(loaded, side):
+    model, tokenizer = loaded
+    inputs = tokenizer(
+        ["le case spesso cadono", "il gatto"], padding=True, padding_side=side, return_tensors="pt"
+    )
+    alone = model(**tokenizer("il gatto", return_tensors="pt")).logits[0]
+    torch.testing.assert_close(model(**inputs).logits[1][inputs.attention_mask[1].bool()], alone)
+
+
+def test_pipeline_and_trainer(loaded, language_model, tmp_path):
+    model, tokenizer = loaded
+    text = pipeline("text-generation", language_model)(
+        "i gatti non", do_sample=False, max_new_tokens=1
+    )
+    assert text[0]["generated_text"] in {
+        f"i gatti non {verb}" for verb in ("dormono", "cadono", "restano")
+    }
+    data = [tokenizer("gatto gatto il")] * 8
+    arguments = TrainingArguments(
+        tmp_path, max_steps=20, learning_rate=0.03, report_to=[], use_cpu=True
+    )
+    trainer = Trainer(model, arguments, DataCollatorForLanguageModeling(tokenizer, mlm=False), data)
+    before = trainer.evaluate(data)["eval_loss"]
+    trainer.train()
+    assert trainer.evaluate(data)["eval_loss"] < before / 3
+
+
+def test_perplexities_equal_those_computed_by_hand(loaded, language_model, tmp_path):
+    model, tokenizer = loaded
+    (tmp_path / "text.txt").write_text("il gatto vola.\n")
+    scores = hf_xfer.evaluate(language_model, tmp_path / "text.txt")
+    ids = torch.tensor([*tokenizer("il gatto vola.").input_ids, tokenizer.eos_token_id])
+    probabilities = model(ids[None, :-1]).logits[0].detach().softmax(-1)
+    right = probabilities[range(5), ids[1:]]
+    leak = probabilities[
+        :, [i for word, i in tokenizer.get_vocab().items() if word.startswith("fr:")]
+    ].sum(1)
+    expected = {
+        "perplexity": math.exp(-right.log().mean()),
+        "perplexity_without_unk": math.exp(-right[[0, 1, 3, 4]].log().mean()),
+        "perplexity_renormalised": math.exp(-(right / (1 - leak)).log().mean()),
+        "leak": leak.mean().item(),
+        "coverage": 0.8,
+    }
+    assert {key: scores[key] for key in expected} == pytest.approx(expected, rel=1e-4)
+
+
+def test_a_study_with_every_regime_an_axis_and_the_probe(lm_study, texts, tmp_path):
+    lm_study["conditions"] = ["none", "joint", "pretrain", "matched", "shuffled"]
+    lm_study["treebanks"] = {name: texts / f"{name}.conllu" for name in ("it", "fr")}
+    report = hf_xfer.study(lm_study, tmp_path, set={"training.vocabulary": ["disjoint", "shared"]})
+    runs = {
+        run["condition"]: run
+        for run in report.records
+        if run["variant"]["vocabulary"] == "disjoint"
+    }
+    assert len(report.records) == 10 and "unigram" in report.table
+    assert (
+        runs["joint"]["updates"]
+        == runs["shuffled"]["updates"]
+        > runs["matched"]["updates"]
+        > runs["none"]["updates"]
+    )
+    assert len(runs["pretrain"]["curves"]["dev_loss"]) == 2
+    assert "test_leak" in runs["joint"] and "test_leak" not in runs["none"]
+    assert (
+        "Parts of speech" in report.page.read_text()
+        and 0 < runs["joint"]["probe"]["majority_baseline"] < 0.5
+    )
+
+
+def test_the_probe_reads_parts_of_speech_within_a_language(language_model, texts):
+    side = ("it", texts / "it.conllu")
+    scores = hf_xfer.probe(language_model, side, side)
+    assert scores["accuracy"] > 0.95 > 0.4 > scores["majority_baseline"]

@@ -1,0 +1,83 @@
+"""A run's result never depends on its stack-mates."""
+
+import pytest
+import torch
+from helpers import SMALL_BEST, SMALL_PAPER
+
+from hf_xfer.data.perturbations import perturb
+from hf_xfer.data.word_lists import Reading, read_rows
+from hf_xfer.evaluation.prediction import predict
+from hf_xfer.settings import BestSettings, PaperSettings
+from hf_xfer.training.edit_task import EditTask
+from hf_xfer.training.inflection_task import Job
+from hf_xfer.training.loop import train
+from hf_xfer.training.paper_task import PaperTask
+
+
+def rows(words, name, language):
+    return [row._replace(language=language) for row in read_rows(words / f"{name}.tsv", Reading())]
+
+
+def trained(task_class, jobs, folder):
+    task = task_class(jobs, torch.device("cpu"))
+    train(task, folder / f"{'-'.join(job.id for job in jobs)}.safetensors", lambda event: None)
+    return task
+
+
+@pytest.mark.parametrize(
+    ("task_class", "settings"),
+    [
+        (PaperTask, PaperSettings(epochs=3, precision="float64", **SMALL_PAPER)),
+        (
+            EditTask,
+            BestSettings(**SMALL_BEST | {"epochs": 1, "precision": "float64", "batch_size": 4}),
+        ),
+    ],
+)
+def test_a_run_in_a_stack_equals_the_run_alone(task_class, settings, words, tmp_path):
+    target, source, dev = (
+        rows(words, "es", "es")[:47],
+        rows(words, "pt", "pt"),
+        rows(words, "dev", "es"),
+    )
+    longer = [row._replace(lemma=f"xyzþ{row.lemma}", form=f"{row.form}ßðæ") for row in source]
+    wild = settings.model_copy(update={"learning_rate": 1e300, "clip": 1e300})
+    jobs = [
+        Job("other", 2, settings, perturb(target, longer, "l-emb-sep+t-emb", 100, 2), dev),
+        Job("own", 1, settings, perturb(target, source, "l-ciph", 100, 1), dev),
+        Job("wild", 3, wild, perturb(target, source, "original", 100, 3), dev),
+    ]
+    together, alone = trained(task_class, jobs, tmp_path), trained(task_class, jobs[1:2], tmp_path)
+    assert [together.has_diverged(index) for index in range(3)] == [False, False, True]
+    ours, theirs = together.trained(1), alone.trained(0)
+    torch.testing.assert_close(
+        ours.model.state_dict(), theirs.model.state_dict(), rtol=0, atol=1e-7
+    )
+    assert together.history[1] == [pytest.approx(scores) for scores in alone.history[0]]
+
+
+def test_the_best_dev_epoch_is_kept_and_its_score_is_greedy_accuracy(words, tmp_path):
+    target = rows(words, "spanish-train", "es")
+    settings = PaperSettings(epochs=12, precision="float32", learning_rate=3, **SMALL_PAPER)
+    dev = target[:80]
+    task = trained(
+        PaperTask, [Job("a", 1, settings, perturb(target, [], "none", 0, 1), dev)], tmp_path
+    )
+    model, tokenizer, facts = task.trained(0)
+    scores = [epoch["dev_accuracy"] for epoch in task.history[0]]
+    guesses = predict(model, tokenizer, dev, beams=1)
+    accuracy = sum(best.form == row.form for (best,), row in zip(guesses, dev, strict=True)) / 80
+    assert 0 < accuracy == max(scores) == scores[facts["best_epoch"] - 1]
+
+
+def test_an_epoch_visits_every_example_once(words):
+    training = perturb(
+        rows(words, "es", "es")[:47], rows(words, "portuguese", "pt"), "original", 0, 1
+    )
+    task = PaperTask([Job("a", 1, PaperSettings(**SMALL_PAPER), training, [])], torch.device("cpu"))
+    orders = []
+    for epoch in range(2):
+        task.begin_epoch(epoch)
+        orders.append([index for index in task.schedule.batches.flatten().tolist() if index >= 0])
+        assert sorted(orders[-1]) == list(range(1547))
+    assert orders[0] != orders[1]
