@@ -32,7 +32,7 @@ lint: install
 	$(PYTHON) -m venv .peers
 	.peers/bin/pip install --quiet torch==2.13.0
 	.peers/bin/pip install --quiet --no-deps yoyodyne==0.5.27
-	.peers/bin/pip install --quiet minicons==0.3.39 'jsonargparse[signatures]' lightning maxwell \
+	.peers/bin/pip install --quiet minicons==0.3.39 'jsonargparse[signatures]<5' lightning maxwell \
 		omegaconf PyYAML rich torchmetrics wandb
 	touch $@
 

@@ -99,7 +99,8 @@ for start in range(0, len(pairs), 10):
     some = pairs[start : start + 10]
     for side in (0, 1):
         forms = [pair[1 + side] for pair in some]
-        theirs = peer.conditional_score([p.prefix for p in some], forms, reduction=lambda x: x.sum().item())
+        prefixes = [pair.prefix for pair in some]
+        theirs = peer.conditional_score(prefixes, forms, reduction=lambda x: x.sum().item())
         gap = max(gap, *(abs(a - b) for a, b in zip(ours[side][start:], theirs)))
 print(len(pairs), gap)
 """

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from hf_xfer import UserError
 from hf_xfer.conditions import switches
-from hf_xfer.data.hallucination import Hallucinator
+from hf_xfer.data.hallucination import Hallucinator, find_vowels
 from hf_xfer.data.perturbations import letters_of, perturb, tags_of
 from hf_xfer.data.word_lists import Row
 from hf_xfer.tokenization.inflection_vocabulary import build_tokenizer
@@ -86,5 +86,7 @@ def test_hallucination_changes_the_stem_alike_on_both_sides_and_keeps_the_affixe
     rows = [Row(f"{stem}uz", f"ge {stem}ej", ("V",)) for stem in stems]
     hallucinate = Hallucinator(rows, random.Random(0))
     made_up = [hallucinate(row) for row in rows * 30]
-    assert all(row.lemma.endswith("uz") and row.form == f"ge {row.lemma[:-2]}ej" for row in made_up)
+    assert all(row.lemma.endswith("uz") for row in made_up)
+    assert all(row.form == f"ge {row.lemma[:-2]}ej" for row in made_up)
+    assert find_vowels(stems) == set("aoi")
     assert len(set(made_up) - set(rows)) > 120

@@ -48,7 +48,7 @@ def inflect(
     encoding: str = "utf-8",
     columns: str | None = None,
 ) -> list[Inflection]:
-    """`n_best` forms for each row of a file, or for each `(lemma, tags)`, in order and best first."""
+    """`n_best` forms for each row of a file or each `(lemma, tags)`, in order, best first."""
     if not (1 <= n_best <= limits.BEAMS and (beams is None or 1 <= beams <= limits.BEAMS)):
         raise UserError(f"--beams and --n-best go from 1 to {limits.BEAMS}.")
     if isinstance(words, str | os.PathLike):

@@ -11,7 +11,10 @@ from .studying import prepare, report
 
 
 def dataset(study: StudySource, out: Location, *, set: Overrides = ()) -> list[str]:  # noqa: A002
-    """Write what a study trains on as a repository for `load_dataset`. Returns its configs' names."""
+    """Write what a study trains on as a repository for `load_dataset`.
+
+    Returns its configs' names.
+    """
     definition = load_study(study, set)
     check_claimable(Path(out), DATASET_MANIFEST)
     from ..studies.export import export

@@ -21,7 +21,7 @@ Locations = Location | Sequence[Location]
 
 
 def train(task: str, **options: Any) -> records.Record | None:
-    """`train("inflection", ...)` is `train_inflection(...)`, and `train("lm", ...)` is `train_lm(...)`."""
+    """`train_inflection` or `train_lm`, for the task "inflection" or "lm"."""
     if task not in {"inflection", "lm"}:
         raise UserError(f"'{task}' is not a task. Choose inflection or lm.")
     return train_lm(**options) if task == "lm" else train_inflection(**options)
@@ -75,7 +75,10 @@ def train_lm(
     public: bool = False,
     **settings: Any,
 ) -> records.Record | None:
-    """Train a language model into `out`. `text` maps languages to files; the first is the target."""
+    """Train a language model into `out`.
+
+    `text` maps languages to files; the first is the target.
+    """
     if not 0 < len(text) <= 2:
         raise UserError("Give --text for the target language, and for at most one other language.")
     (name, own), *others = ((language, _listed(where)) for language, where in text.items())
@@ -137,9 +140,9 @@ def _expectation(record: records.Record) -> str:
         sentences.append(f"Dev accuracy is {record['dev_accuracy']:.1%}.")
     elif record.get("held_out_items"):
         sentences.append(
-            f"Expect an accuracy of about {record['held_out_accuracy']:.0%} or a little more on new "
-            f"words: so much did single members get of the {record['held_out_items']} rows that they "
-            "had left out for the first two thirds of training."
+            f"Expect an accuracy of about {record['held_out_accuracy']:.0%} or a little more on "
+            f"new words: so much did single members get of the {record['held_out_items']} rows "
+            "that they had left out for the first two thirds of training."
         )
     else:
         sentences.append("Give --dev to learn what accuracy to expect.")

@@ -78,11 +78,10 @@ def demo(out: Out = Path("hf-xfer-demo")) -> None:
         return shlex.quote(str(out / name))
 
     print(
-        "\nThis is an illustration on a small model-written sample, not a finding about Spanish. Next:\n"
-        f"  open {path('report.html')} in a browser\n"
-        f"  hf-xfer train inflection --target {path('data/spanish-train.tsv')} "
-        f"--source {path('data/portuguese.tsv')} --out spanish\n"
-        "  hf-xfer paradigm spanish bailar\n"
+        "\nThis is an illustration on a small model-written sample, not a finding about Spanish. "
+        f"Next:\n  open {path('report.html')} in a browser\n  hf-xfer train inflection --target "
+        f"{path('data/spanish-train.tsv')} --source {path('data/portuguese.tsv')} --out spanish\n  "
+        "hf-xfer paradigm spanish bailar\n"
         "  hf-xfer study jin-kann-2017 --dry-run",
         file=sys.stderr,
     )

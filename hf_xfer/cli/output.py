@@ -20,9 +20,7 @@ def print_scores(scores: dict[str, Any], as_json: bool) -> None:
         if isinstance(value, dict):
             print(name.replace("_", " "))
             for group, inner in value.items():
-                print(
-                    f"  {group}: {', '.join(f'{key} {_number(each)}' for key, each in inner.items())}"
-                )
+                print(f"  {group}:", ", ".join(f"{k} {_number(v)}" for k, v in inner.items()))
         else:
             print(name.replace("_", " "), _number(value))
 

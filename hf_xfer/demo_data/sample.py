@@ -22,7 +22,12 @@ conditions: [none, original, l-ciph]
 seeds: [1, 2, 3]
 recipe: paper
 # The paper's model made small, so that it learns in a minute.
-training: {epochs: 20, hidden_size: 48, embedding_size: 48, initialization: random, learning_rate: 2}
+training:
+  epochs: 20
+  hidden_size: 48
+  embedding_size: 48
+  initialization: random
+  learning_rate: 2
 """
 
 

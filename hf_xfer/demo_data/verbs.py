@@ -21,13 +21,15 @@ falar cantar morar olhar tomar chamar levar deixar passar esperar entrar trabalh
 ajudar comprar usar mudar terminar estudar escutar precisar perguntar levantar lembrar cozinhar
 caminhar limpar lavar nadar pintar saltar viajar visitar jantar gritar guardar mandar assinar baixar
 cortar cuidar desenhar chorar montar pesar queimar roubar tirar votar amar duvidar fumar gostar
-juntar matar notar soprar tapar achar andar voltar fechar mostrar contar pensar tentar acabar amarrar
-beijar quebrar sonhar zelar adorar curar durar formar gravar imitar jurar lutar marchar ocupar provar
+juntar matar notar soprar tapar achar andar voltar fechar mostrar contar pensar tentar acabar
+amarrar beijar quebrar sonhar zelar adorar curar durar formar gravar imitar jurar lutar marchar
+ocupar provar
 comer beber correr vender dever temer aprender compreender responder meter varrer coser prometer
 surpreender ofender esconder depender bater ceder cometer lamber viver receber sofrer mexer entender
 escrever morder resolver mover defender encher atender render
 partir decidir permitir unir discutir existir insistir assistir admitir dividir cumprir resistir
-aplaudir definir omitir persuadir garantir punir desistir invadir imprimir transmitir confundir fundir
+aplaudir definir omitir persuadir garantir punir desistir invadir imprimir transmitir confundir
+fundir
 """.split()
 
 PERSONS = ("1;SG", "2;SG", "3;SG", "1;PL", "2;PL", "3;PL")

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from typing import Any
 
 import torch
-
 from rapidfuzz.distance import Prefix
 
 from ..data.minimal_pairs import Pair

@@ -142,7 +142,7 @@ class Inflector(StrictModel, GenerationMixin):
     def search(
         self, input_ids: Tensor, beams: int | None = None, n_best: int = 1, limit: int | None = None
     ) -> Found:
-        """The `n_best` forms of each word. Without `beams`, the beam widens until they are exact."""
+        """Each word's `n_best` forms. Without `beams`, the beam widens until they are exact."""
         if beams is not None and beams < n_best:
             raise ValueError(f"{beams} beams cannot hold {n_best} forms.")
         widths = [beams] if beams else [w for w in WIDTHS if w >= n_best] or [n_best]

@@ -126,7 +126,10 @@ class Contrast:
             return f"{subject} {'helps' if self.direction > 0 else 'hurts'}: {figures}."
         if self.result.has_run_variance:
             size = f"{percent(self.detectable)} points" if self.detectable < 1 else "any size"
-            reason = f"it could easily miss a difference {'under' if self.detectable < 1 else 'of'} {size}"
+            reason = (
+                f"it could easily miss a difference {'under' if self.detectable < 1 else 'of'} "
+                f"{size}"
+            )
         else:
             reason = (
                 "one seed says nothing of how runs vary, and the items alone would hide a "
@@ -163,8 +166,9 @@ def contrast_table(name: str, title: str, note: str, family: list[Contrast]) -> 
         for each in family
     ]
     method = (
-        "Differences are in points. Each 95% interval holds on its own; p is Holm-corrected within this "
-        "table. Detectable is the true difference that would be found four times in five."
+        "Differences are in points. Each 95% interval holds on its own; p is Holm-corrected "
+        "within this table. Detectable is the true difference that would be found four times in "
+        "five."
     )
     header = [
         "Size",

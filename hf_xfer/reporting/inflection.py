@@ -60,7 +60,8 @@ def _add_sweep(content: Content, cells: Cells) -> None:
     for size, best in sorted({cell.size: cell for cell in reversed(ranked)}.items()):
         content.findings.append(
             f"With {size:,} examples, {best.name} with {best.variant} is best on dev data, at "
-            f"{percent(score(best))}%. The best of many is flattered: confirm it in a study of its own."
+            f"{percent(score(best))}%. The best of many is flattered: confirm it in a study of its "
+            "own."
         )
 
 
@@ -94,7 +95,8 @@ def _add_results(content: Content, manifest: dict[str, Any], cells: Cells, split
             if c.size == size
         )
         comparisons.append(
-            f"{percent(float(np.mean(baselines[size])))}% against {percent(best)}% at {size:,} examples"
+            f"{percent(float(np.mean(baselines[size])))}% against {percent(best)}% at {size:,} "
+            "examples"
         )
     if comparisons:
         content.findings.append(

@@ -18,10 +18,11 @@ MECHANISMS = {
     "tag-specific transformations": [("original", "t-emb"), ("original", "t-ciph")],
 }
 MECHANISM_NOTE = (
-    "Separate tag embeddings remove only tag-specific transformations. A letter cipher also spoils the "
-    "character language model. Separate letter embeddings remove copying too, which leaves regularisation. "
-    "Random strings teach copying alone, and the repeated target gives only updates. A contrast with none "
-    "includes the effect of more updates. The mechanisms interact, so the contrasts need not add up."
+    "Separate tag embeddings remove only tag-specific transformations. A letter cipher also "
+    "spoils the character language model. Separate letter embeddings remove copying too, which "
+    "leaves regularisation. Random strings teach copying alone, and the repeated target gives "
+    "only updates. A contrast with none includes the effect of more updates. The mechanisms "
+    "interact, so the contrasts need not add up."
 )
 
 

@@ -34,7 +34,10 @@ def add_details(
         _errors({c: analyses[c] for c in shown[:2]}),
     )
     if shown:
-        note = "Each row shows where the model looks as it writes that letter, for the first item and seed."
+        note = (
+            "Each row shows where the model looks as it writes that letter, for the first item "
+            "and seed."
+        )
         maps = {cells[cell][0]["id"]: analyses[cell]["attention"] for cell in shown}
         content.add("A closer look", AttentionMaps("Attention", note, maps))
     content.add("A closer look", *_twins(analyses), _shared(manifest))
@@ -92,7 +95,10 @@ def _errors(analyses: dict[Cell, dict[str, Any]]) -> Table:
         for error in analysis["errors"]
     ]
     header = ["Size", "Run", "Lemma", "Tags", "Right form", "Prediction"]
-    note = "The first errors of the first seed, in the file's order. Each run's predictions.tsv has them all."
+    note = (
+        "The first errors of the first seed, in the file's order. Each run's predictions.tsv has "
+        "them all."
+    )
     return Table("errors", "Typical errors", note, header, rows, labels=6)
 
 
@@ -112,8 +118,9 @@ def _twins(analyses: dict[Cell, dict[str, Any]]) -> list[Table]:
                 ]
             )
     note = (
-        "A target symbol's twin is the symbol that spells it in the source, where the condition keeps the two "
-        "apart. Input embeddings of the first seed; they start with a cosine of zero."
+        "A target symbol's twin is the symbol that spells it in the source, where the condition "
+        "keeps the two apart. Input embeddings of the first seed; they start with a cosine of "
+        "zero."
     )
     header = ["Size", "Run", "Symbols"]
     return [

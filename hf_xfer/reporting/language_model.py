@@ -187,12 +187,13 @@ def _perplexities(cells: Cells, findings: list[str]) -> Table:
         alone = cells.get(counterpart(cell, "none"))
         if alone and cell.condition == "joint" and values[2] and len(findings) < 8:
             findings.append(
-                f"With {_name(cell)} at {cell.size:,} tokens, perplexity is {texts[0]} ({texts[2]} over the "
-                f"target's words), against {_mean(alone, 'test_perplexity'):.1f} alone."
+                f"With {_name(cell)} at {cell.size:,} tokens, perplexity is {texts[0]} ({texts[2]} "
+                f"over the target's words), against {_mean(alone, 'test_perplexity'):.1f} alone."
             )
     note = (
-        "On the target's test text. Leak is the mean probability of the other language's words, which "
-        "renormalising takes out. Each size has its own vocabulary, so compare within a size."
+        "On the target's test text. Leak is the mean probability of the other language's words, "
+        "which renormalising takes out. Each size has its own vocabulary, so compare within a "
+        "size."
     )
     header = [
         "Model",
@@ -240,6 +241,9 @@ def _probes(cells: Cells) -> Table:
         for cell, runs in cells.items()
         if "probe" in runs[0]
     ]
-    note = "A linear tagger fitted to the source's hidden states and scored on the target's, in percent."
+    note = (
+        "A linear tagger fitted to the source's hidden states and scored on the target's, in "
+        "percent."
+    )
     header = ["Model", "Target tokens", "Accuracy", "Untrained model", "Majority tag"]
     return Table("probe", "Parts of speech across languages", note, header, rows)

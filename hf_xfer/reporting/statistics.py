@@ -46,7 +46,10 @@ def estimate(
     *,
     paired: bool = False,
 ) -> Estimate:
-    """The mean of `scores`, less that of `minus`. With `paired`, their rows share a training sample."""
+    """The mean of `scores`, less that of `minus`.
+
+    With `paired`, their rows share a training sample.
+    """
     if paired and minus is not None:
         scores, minus = scores - minus, None
     sides = [scores] if minus is None else [scores, -minus]
@@ -75,7 +78,7 @@ def estimate(
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
-    """P-values adjusted so that a family of tests has at most the nominal chance of any false find."""
+    """Adjusted so that the whole family has at most the nominal chance of a false find."""
     order = np.argsort(p_values)
     adjusted = np.maximum.accumulate(np.asarray(p_values)[order] * np.arange(len(order), 0, -1))
     return [min(1.0, float(value)) for value in adjusted[np.argsort(order)]]

@@ -53,7 +53,10 @@ def make_accelerator(trackers: Sequence[str] = (), logs: Path | None = None) -> 
 def executed(
     experiment: Experiment, folder: StudyFolder, trackers: Sequence[str]
 ) -> Iterator[bool]:
-    """Train the missing runs. Then yield whether this is the main process, which holds the folder."""
+    """Train the missing runs.
+
+    Then yield whether this is the main process, which holds the folder.
+    """
     accelerator = make_accelerator(trackers, folder.root / "logs")
     is_main = accelerator.is_main_process
     disable_progress_bar()

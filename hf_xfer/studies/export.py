@@ -48,7 +48,9 @@ def describe(study: Study) -> dict[str, Any]:
         "target": study.target.name,
         "conditions": study.all_conditions,
         "origins": list(dict.fromkeys(map(public_name, all_locations(study)))),
-        "example": f"{slug(source)}-{study.target_sizes[0] if study.target_sizes else 100}-{condition}",
+        "example": (
+            f"{slug(source)}-{study.target_sizes[0] if study.target_sizes else 100}-{condition}"
+        ),
         "configs": [],
         "files": [],
     }

@@ -101,7 +101,8 @@ class ModelFolder(StudyFolder):
             earlier = read_versioned(self.manifest)["run"]
             if earlier != run.id:
                 raise UserError(
-                    f"{self.root} holds another model ({earlier}, not {run.id}). Give another --out."
+                    f"{self.root} holds another model ({earlier}, not {run.id}). Give another "
+                    "--out."
                 )
         return super().identity(experiment)
 

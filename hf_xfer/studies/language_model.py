@@ -57,7 +57,10 @@ class LanguageModelExperiment(Experiment):
             corpus = prepare_corpus(locations, name, size, study.held_out_size, study.encoding)
             self.corpora[name], available[name] = corpus, len(corpus.tokens("train"))
             if size and size > available[name]:
-                problem = f"{size:,} is beyond the {available[name]:,} training tokens of {name}. Lower it."
+                problem = (
+                    f"{size:,} is beyond the {available[name]:,} training tokens of {name}. Lower "
+                    "it."
+                )
                 raise Invalid((key,), problem)
             counts = (
                 f"{len(corpus.tokens(split)):,} {split}" for split in ("train", "dev", "test")

@@ -242,7 +242,9 @@ class EditTask(InflectionTask):
         model = self._ensemble(index, self.stack.flat, rows, weight)
         model.config.calibration, calibration_error = fit_calibration(probabilities, outcomes)
         facts = {
-            "stopping": f"the end of a fixed schedule of {self.epochs * self.steps_in(0):,} updates",
+            "stopping": (
+                f"the end of a fixed schedule of {self.epochs * self.steps_in(0):,} updates"
+            ),
             "source_weight": weight,
             "held_out_items": len(outcomes),
             "held_out_accuracy": sum(outcomes) / len(outcomes) if outcomes else None,

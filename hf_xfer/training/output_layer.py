@@ -42,7 +42,8 @@ class OutputLayer:
             sums.append(logits.sum(1, keepdim=True))
         all_peaks = torch.cat(peaks, 1).to(exact)  # [tokens, chunks]
         normaliser = (all_peaks + torch.cat(sums, 1).to(exact).log()).logsumexp(1, keepdim=True)
-        # A chunk's softmax is its exponentials times one factor a token, which the small side takes.
+        # A chunk's softmax is its exponentials times one factor a token, which the small side
+        # takes.
         factors = ((all_peaks - normaliser).exp() * scale).split(1, 1)
         wanted = self.working[targets].to(exact)
         d_inputs = wanted * -scale
@@ -65,7 +66,10 @@ class OutputLayer:
 
 
 def sum_by_id(ids: Tensor, rows: Tensor) -> tuple[Tensor, Tensor]:
-    """Add up the rows of equal ids. Shapes stay fixed, as a CUDA graph needs: spare rows are zero."""
+    """Add up the rows of equal ids.
+
+    Shapes stay fixed, as a CUDA graph needs: spare rows are zero.
+    """
     ordered, order = ids.sort()
     slots = F.pad((ordered[1:] != ordered[:-1]).cumsum(0), (1, 0))
     summed = torch.zeros_like(rows).index_add_(0, slots, rows[order])
