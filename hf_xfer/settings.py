@@ -45,18 +45,19 @@ class PaperSettings(Settings):
 class BestSettings(Settings):
     """The ensemble of edit transducers. An epoch is 100 updates, or one pass if that is more."""
 
-    epochs: Annotated[int, Field(gt=0, le=100_000)] = 15
+    epochs: Annotated[int, Field(gt=0, le=100_000)] = 20
     batch_size: Annotated[int, Field(gt=0, le=4096)] = 32
-    learning_rate: Rate = 0.005
+    learning_rate: Rate = 0.01
     clip: Rate = 5.0
     hidden_size: Width = 64
     embedding_size: Width = 64
     joint_size: Width = 96
     dropout: Share = 0.3
-    weight_decay: Share = 0.05
+    letter_dropout: Share = 0.2  # in the form so far; half of it in the lemma
+    weight_decay: Share = 0.2
     hallucination: Share = 0.7  # of the target's examples
-    source_share: Share = 0.7  # of a batch, at the start
-    members: Annotated[int, Field(gt=0, le=64)] = 4  # and as many again that read the source
+    source_share: Share = 0.85  # of a batch, at the start
+    members: Annotated[int, Field(gt=0, le=64)] = 3  # and as many again that read the source
 
 
 class LanguageModelSettings(Settings):

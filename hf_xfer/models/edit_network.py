@@ -7,6 +7,7 @@ over all alignments exactly, and training needs no aligner.
 """
 
 import math
+from typing import NamedTuple
 
 import torch
 import torch.nn.functional as F
@@ -36,6 +37,16 @@ LONGEST_MATCH, FARTHEST_OFFSET = 3, 8
 _TINY = 1e-30
 
 
+class Dropout(NamedTuple):
+    """[runs, words, width] each: three masks that scale units, and two that hide letters."""
+
+    bundle: Tensor
+    encoder: Tensor
+    decoder: Tensor
+    lemma_letters: Tensor
+    form_letters: Tensor
+
+
 def initial_weights(config: EditInflectorConfig, generator: torch.Generator | None) -> Weights:
     """One member's weights, without the leading axis."""
     hidden, embedding, joint = config.hidden_size, config.embedding_size, config.joint_size
@@ -50,17 +61,18 @@ def initial_weights(config: EditInflectorConfig, generator: torch.Generator | No
     output_bias[:, COPY] = 4  # start out copying: it draws the alignments to the stem
     output_bias[:, DELETE] = 2
     return {
-        "letter_embedding": normal(letters, embedding, scale=0.5),
+        "letter_embedding": normal(letters, embedding, scale=0.2),
         "feature_embedding": normal(features, embedding, scale=0.3),
-        "from_features": normal(embedding, 9 * hidden + joint),
+        "from_features": normal(embedding, 3 * hidden + joint),
         "encoder_input": normal(embedding, 6 * hidden),
+        "encoder_bias": torch.zeros(1, 6 * hidden),
         "encoder_recurrent": normal(2, hidden, 3 * hidden),
         "decoder_input": normal(embedding, 3 * hidden),
         "decoder_recurrent": normal(hidden, 3 * hidden),
         "from_encoder": normal(2 * hidden, joint),
         "from_decoder": normal(hidden, joint),
         "from_position": torch.zeros(positions, joint),
-        "hidden_bias": torch.zeros(1, 9 * hidden + joint),
+        "hidden_bias": torch.zeros(1, 3 * hidden + joint),
         "output": normal(joint, letters),
         "output_bias": output_bias,
     }
@@ -77,22 +89,24 @@ def _letter_rows(ids: Tensor) -> Tensor:
     return torch.where(ids >= FIRST_BYTE + BYTES, ids - BYTES, ids.clamp(max=UNK))
 
 
-def _encode(
-    weights: Weights, letters: Tensor, features: Tensor, keep: list[Tensor] | None
-) -> Memory:
+def _hidden(ids: Tensor, is_hidden: Tensor) -> Tensor:
+    """Letters as unknown where `is_hidden` [runs, words, period] says so, repeating along a word."""
+    places = torch.arange(ids.shape[-1], device=ids.device) % is_hidden.shape[-1]
+    return ids.masked_fill(is_hidden[..., places] & (ids > UNK), UNK)
+
+
+def _encode(weights: Weights, letters: Tensor, features: Tensor, drop: Dropout | None) -> Memory:
+    """The encoder reads the lemma without the tags, which leaves it less to memorise."""
     hidden, joint = weights["from_decoder"].shape[1:]
     present = (features != PAD).unsqueeze(-1)
     bundle = (look_up(weights["feature_embedding"], features) * present).sum(2)
-    if keep:
-        bundle = bundle * keep[0]
+    table = project(weights["letter_embedding"], weights["encoder_input"]) + weights["encoder_bias"]
+    read = _hidden(letters, drop.lemma_letters) if drop else letters
+    states = bidirectional_gru(table, weights["encoder_recurrent"], _letter_rows(read))
+    if drop:
+        bundle, states = bundle * drop.bundle, states * drop.encoder.unsqueeze(2)
     context = project(bundle, weights["from_features"]) + weights["hidden_bias"]
-    to_encoder, to_decoder, to_joint = context.split_with_sizes((6 * hidden, 3 * hidden, joint), -1)
-    table = project(weights["letter_embedding"], weights["encoder_input"])
-    states = bidirectional_gru(
-        table, weights["encoder_recurrent"], _letter_rows(letters), to_encoder
-    )
-    if keep:
-        states = states * keep[1].unsqueeze(2)
+    to_decoder, to_joint = context.split_with_sizes((3 * hidden, joint), -1)
     return {
         "letters": letters,
         "lemma": project(states, weights["from_encoder"]) + to_joint.unsqueeze(2),
@@ -149,13 +163,15 @@ def log_likelihood(
     letters: Tensor,
     features: Tensor,
     labels: Tensor,
-    keep: list[Tensor] | None = None,
+    drop: Dropout | None = None,
 ) -> Tensor:
-    """log p(form | lemma, tags) as [runs, words]. `keep` holds dropout masks, one row a word."""
-    memory = _encode(weights, letters, features, keep)
-    inputs = _decoder_inputs(weights, F.pad(labels, (1, -1), value=BOS).mT)
-    states = gru_scan(inputs + memory["to_decoder"].unsqueeze(1), weights["decoder_recurrent"])
-    states = states.transpose(1, 2) * keep[2].unsqueeze(2) if keep else states.transpose(1, 2)
+    """log p(form | lemma, tags) as [runs, words]."""
+    memory = _encode(weights, letters, features, drop)
+    previous = F.pad(_hidden(labels, drop.form_letters) if drop else labels, (1, -1), value=BOS)
+    inputs = _decoder_inputs(weights, previous.mT) + memory["to_decoder"].unsqueeze(1)
+    states = gru_scan(inputs, weights["decoder_recurrent"]).transpose(1, 2)
+    if drop:
+        states = states * drop.decoder.unsqueeze(2)
     same = labels.unsqueeze(-1) == letters.unsqueeze(2)  # [runs, words, steps, pointer]
     matches = torch.zeros_like(same, dtype=torch.long)
     for _ in range(LONGEST_MATCH):

@@ -88,14 +88,11 @@ def gru_scan(inputs: Tensor, weight: Tensor) -> Tensor:
     return states
 
 
-def bidirectional_gru(
-    table: Tensor, weight: Tensor, ids: Tensor, context: Tensor | None = None
-) -> Tensor:
+def bidirectional_gru(table: Tensor, weight: Tensor, ids: Tensor) -> Tensor:
     """Read `ids` [runs, batch, length] both ways, into [runs, batch, length, 2 * hidden].
 
     `table` [runs, symbols, 6 * hidden] is the embedding already multiplied by the input weights:
     there are fewer symbols than positions in a batch. `weight` is [runs, 2, hidden, 3 * hidden].
-    `context` [runs, batch, 6 * hidden] is added to the gates at every position.
     """
     runs, batch, length = ids.shape
     hidden = weight.shape[2]
@@ -105,8 +102,6 @@ def bidirectional_gru(
     rows = (table + hold.flatten(1)).view(runs, -1, 3 * hidden)
     by_step = ids.mT * 2
     inputs = look_up(rows, torch.stack([by_step, by_step.flip(1) + 1], 1))
-    if context is not None:
-        inputs = inputs + context.view(runs, 1, batch, 2, -1).transpose(1, 3).transpose(2, 3)
     states = gru_scan(inputs.flatten(0, 1), weight.flatten(0, 1))
     forward, backward = states.view(runs, 2, length, batch, hidden).transpose(2, 3).unbind(1)
     return torch.cat([forward, backward.flip(2)], -1)

@@ -26,7 +26,9 @@ def add_details(
         for cell, runs in cells.items()
     }
     analyses = {cell: read_versioned(path) for cell, path in paths.items() if path.is_file()}
-    shown = sorted(analyses, key=lambda cell: cell.condition != "original")[:_MOST_EXAMPLES]
+    shown = sorted(
+        analyses, key=lambda cell: (cell.source == NO_SOURCE, cell.condition != "original")
+    )[:_MOST_EXAMPLES]
     content.add(
         "A closer look",
         _groups(cells, split),

@@ -26,10 +26,10 @@ from .stack import ADAM_BETAS, adam
 _FEWEST_STEPS = 100  # in an epoch
 _HALLUCINATED_ROWS = 6_000
 _WARM_UP = 0.05  # of all steps
-_SOURCE_ENDS = 0.9  # of all steps; the rest is the target alone
 # Without dev data, each member leaves out one fold of the target for this share of the epochs.
 _FOLD_EPOCHS, _FEWEST_FOLDS = 2 / 3, 4
 _SCORING_BATCH = 64
+_LETTER_MASK = 32  # of one width, so that the noise does not depend on a batch's padding
 
 
 class _Member(NamedTuple):
@@ -56,6 +56,7 @@ def _encode(tokenizer: InflectionTokenizer, rows: list[Row]) -> list[Example]:
 class EditTask(InflectionTask):
     per_run_settings: ClassVar[set[str]] = InflectionTask.per_run_settings | {
         "dropout",
+        "letter_dropout",
         "weight_decay",
         "hallucination",
         "source_share",
@@ -91,11 +92,13 @@ class EditTask(InflectionTask):
             self.setting_by_row("weight_decay"),
         )
         self.dropout = self.setting_by_row("dropout").unsqueeze(-1)
+        self.letter_dropout = self.setting_by_row("letter_dropout").unsqueeze(-1)
         self.judged = flat.clone()  # the weights last scored on rows that they had not seen
         self.decayed = flat.new_ones(1, flat.shape[1])
         self.stack.views(self.decayed)["output_bias"].zero_()
         settings = self.settings
         self.mask_widths = [settings.embedding_size, 2 * settings.hidden_size, settings.hidden_size]
+        self.mask_widths += [_LETTER_MASK] * 2
 
     def _members(
         self, job: Job, tokenizer: InflectionTokenizer
@@ -134,7 +137,7 @@ class EditTask(InflectionTask):
         return bool(job.dev) or epoch < max(1, round(_FOLD_EPOCHS * self.epochs))
 
     def _draw(self, row: int, epoch: int) -> Indices:
-        """One member's examples for an epoch. The source's share falls as training goes on."""
+        """One member's examples for an epoch. The source's share falls to nothing by the end."""
         member, size = self.members[row], self.steps_in(epoch) * self.settings.batch_size
         settings, real = member.job.settings, len(member.job.training.target)
         rng = np.random.default_rng([*member.seed, epoch])
@@ -147,7 +150,7 @@ class EditTask(InflectionTask):
         if not member.reads_source:
             return chosen
         progress = (epoch + np.arange(size) / size) / self.epochs
-        share = settings.source_share * (1 - (progress / _SOURCE_ENDS) ** 4)
+        share = settings.source_share * (1 - progress**4)
         source = rng.integers(len(member.kept), self.examples.counts[row], size)
         np.copyto(chosen, source, where=rng.random(size) < share)
         return chosen
@@ -172,9 +175,12 @@ class EditTask(InflectionTask):
 
     def log_likelihood(self, *batch: Tensor) -> Tensor:
         labels, letters, features, noise, _ = batch
-        keep = ((noise >= self.dropout) / (1 - self.dropout)).to(self.stack.weights["output"].dtype)
-        masks = list(keep.split_with_sizes(self.mask_widths, -1))
-        return edit_network.log_likelihood(self.stack.weights, letters, features, labels, masks)
+        *units, lemma, form = noise.split_with_sizes(self.mask_widths, -1)
+        dtype = self.stack.weights["output"].dtype
+        keep = [((each >= self.dropout) / (1 - self.dropout)).to(dtype) for each in units]
+        masks = [*keep, lemma < self.letter_dropout / 2, form < self.letter_dropout]
+        drop = edit_network.Dropout(*masks)
+        return edit_network.log_likelihood(self.stack.weights, letters, features, labels, drop)
 
     def update(self, scale: Tensor, *batch: Tensor) -> None:
         flat, (pace, corrected_pace) = self.stack.flat, batch[-1]
