@@ -107,6 +107,8 @@ def test_saved_tokenizers_split_words_as_corpora_do(text):
     ("name", "text"),
     [
         ("clams.txt", "True\ti gatti cadono\nFalse\ti gatti cade\n"),
+        ("excel.txt", '"TRUE";"i gatti cadono"\n"FALSE";"i gatti cade"\n'),
+        ("blimp.csv", "Sentence good,Sentence bad\ni gatti cadono,i gatti cade\n"),
         ("blimp.jsonl", '{"sentence_good": "i gatti cadono", "sentence_bad": "i gatti cade"}\n'),
         ("multiblimp.tsv", "\ufeffsen\tverb\twrong_sen\r\ni gatti cadono\tx\ti gatti cade\r\n"),
     ],

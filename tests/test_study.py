@@ -74,7 +74,7 @@ def test_a_folder_that_holds_something_else_is_left_alone(
 
 def test_sizes_beyond_the_data_are_refused_before_any_work(inflection_study, tmp_path):
     for change, message in [
-        ({"target_sizes": [61]}, "60 usable rows"),
+        ({"target_sizes": [61]}, "--set target_sizes: .*60 usable rows"),
         ({"source_size": 101}, "100 rows"),
     ]:
         with pytest.raises(UserError, match=message):

@@ -11,7 +11,7 @@ from ..data.word_lists import Location
 from ..errors import UserError
 from ..files import claimed
 from ..studies.definition import Study
-from ..studies.study_file import Overrides, StudySource, load_study
+from ..studies.study_file import Overrides, StudySource, load_study, located
 
 if TYPE_CHECKING:
     from ..studies.experiment import Experiment
@@ -55,13 +55,15 @@ class DryRun:
 
 
 def prepare(definition: Study) -> "Experiment":
-    if definition.task == "lm":
-        from ..studies.language_model import LanguageModelExperiment
+    """Read and check a study's data."""
+    with located(definition.places):
+        if definition.task == "lm":
+            from ..studies.language_model import LanguageModelExperiment
 
-        return LanguageModelExperiment(definition)
-    from ..studies.inflection import InflectionExperiment
+            return LanguageModelExperiment(definition)
+        from ..studies.inflection import InflectionExperiment
 
-    return InflectionExperiment(definition)
+        return InflectionExperiment(definition)
 
 
 def study(

@@ -18,7 +18,7 @@ def _fail(message: object, status: int) -> NoReturn:
 
 
 def _stop(number: int, _: Any) -> NoReturn:
-    _fail("stopped. The same command resumes.", 128 + number)
+    _fail("stopped. Training resumes when you run the same command again.", 128 + number)
 
 
 def main() -> None:

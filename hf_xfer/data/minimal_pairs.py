@@ -15,7 +15,10 @@ from .text_files import numbered_lines, plain_suffix
 from .word_lists import Location
 
 _SENTENCE_COLUMNS = (("sentence_good", "sentence_bad"), ("sen", "wrong_sen"), ("good", "bad"))
-_PAIR_MARKS = re.compile(r'^\W*(true|false)\t|"sentence_good"|wrong_sen|constr_id', re.IGNORECASE)
+_PAIR_MARKS = re.compile(
+    r'^\W*(true|false)"?\s*(\t|[,;]\S)|(sentence.good|wrong.sen|constr.id)(["\t,;]|$)',
+    re.IGNORECASE,
+)
 Records = list[tuple[int, dict[str, str]]]
 
 
@@ -52,7 +55,7 @@ def read_pairs(location: Location, encoding: str = "utf-8") -> list[Pair]:
         table = read_table(sources.fetch(name)[0], quoted=True)
     else:
         table = read_table(Path(name), encoding)
-        if any("constr_id" in map(_text, line.cells) for line in table[:10]):
+        if any("constr_id" in map(_heading, line.cells) for line in table[:10]):
             table = read_table(Path(name), encoding, quoted=True)
     pairs: list[Pair] = []
     for number, pair in _parse(name, table):
@@ -72,9 +75,13 @@ def _text(cell: Any) -> str:
     return "" if cell is None else clean(str(cell))
 
 
+def _heading(cell: Any) -> str:
+    return re.sub("[ -]", "_", _text(cell).lower())
+
+
 def _parse(name: str, table: list[Line]) -> Iterator[tuple[int, Pair]]:
     for start, header in enumerate(table[:10]):
-        columns = [_text(cell).lower() for cell in header.cells]
+        columns = [_heading(cell) for cell in header.cells]
         if start == 0 and columns[0] in {"true", "false"}:
             return _clams(name, _records(name, ["label", "sentence"], table))
         if {"prefix", "form", "class"} <= set(columns):

@@ -74,7 +74,7 @@ def _text(path: Path, encoding: str, quoted: bool) -> Iterable[Line]:
         _check_size(path, size, len(lines))
         if text.strip() and not re.fullmatch(r"sep=.|\x1a", text):  # Excel's hint; DOS's end
             lines.append((number, text))
-    if lines and re.match(r'\s*(\{\s*"|\[\s*(\{|$))', lines[0][1]):
+    if any(re.match(r'\s*(\{\s*"|\[\s*(\{|$))', text) for _, text in lines[:2]):
         return from_records((number, _record(path, number, text)) for number, text in lines)
     delimiter = _delimiter([text for _, text in lines[:_SAMPLED_LINES]])
     if delimiter == "\t" and not quoted:

@@ -22,7 +22,9 @@ log = logging.getLogger(__name__)
 Location = str | os.PathLike[str]
 _HEADINGS = {
     "lemma": "lemma lemmas lemmata lexeme headword citation citationform base baseform infinitive",
-    "form": "form forms inflected inflectedform inflection wordform surface surfaceform target",
+    "form": (
+        "form forms inflected inflectedform inflection wordform surface surfaceform word target"
+    ),
     "tags": "tags tag features feature feats msd bundle tagbundle morphology unimorph analysis",
     "language": "language lang",
 }
@@ -99,7 +101,8 @@ def parse_rows(name: str, table: list[Line], columns: str | None, *, need_forms:
         raise UserError(
             f"{name}, line {missing.line}: "
             + ("the forms are missing, as in a covered test file. " if covered else "no form. ")
-            + "Training and evaluation need a form in every row; `inflect` does not."
+            + "Training and evaluation need a form in every row, under the heading `form` if "
+            "there are headings; `inflect` does not."
         )
     return rows
 

@@ -6,7 +6,6 @@ the word. Its state does not depend on the path taken, so the probability of a f
 over all alignments exactly, and training needs no aligner.
 """
 
-import math
 from typing import NamedTuple
 
 import torch
@@ -34,7 +33,7 @@ from .stacked_ops import (
 DELETE, COPY = PAD, BOS
 FIRST_BYTE, BYTES = UNK + 1, 256
 LONGEST_MATCH, FARTHEST_OFFSET = 3, 8
-_TINY = 1e-30
+_TINY, _IMPOSSIBLE = 1e-30, 1e-25  # the first keeps logarithms finite; it must not make a form
 
 
 class Dropout(NamedTuple):
@@ -90,7 +89,7 @@ def _letter_rows(ids: Tensor) -> Tensor:
 
 
 def _hidden(ids: Tensor, is_hidden: Tensor) -> Tensor:
-    """Letters as unknown where `is_hidden` [runs, words, period] says so, repeating along a word."""
+    """Letters made unknown by `is_hidden` [runs, words, period], which repeats along a word."""
     places = torch.arange(ids.shape[-1], device=ids.device) % is_hidden.shape[-1]
     return ids.masked_fill(is_hidden[..., places] & (ids > UNK), UNK)
 
@@ -142,14 +141,18 @@ def _actions(
 
 
 def _moves(letters: Tensor, delete: Tensor, copy: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-    """The chance of deleting one's way [..., from, to], of a copy, and where one may insert."""
+    """The log-chance of deleting all before a pointer, that of a copy, and where one may insert."""
     # The end symbol and unseen letters are always copied, and a letter's bytes stay together.
     deletable = letters >= FIRST_BYTE + BYTES
     between_letters = (letters < FIRST_BYTE + 0x80) | (letters >= FIRST_BYTE + 0xC0)
     copy = torch.where(between_letters, copy + delete * ~deletable, 1)
     deleted = F.pad((delete * deletable + _TINY).log().cumsum(-1), (1, -1))
-    gaps = (deleted.unsqueeze(-2) - deleted.unsqueeze(-1)).clamp(math.log(_TINY), 0)
-    return gaps.exp() * gaps.new_ones(gaps.shape[-2:]).triu(), copy, between_letters
+    return deleted, copy, between_letters
+
+
+def _reach(pointer: Tensor, deleted: Tensor) -> Tensor:
+    """The chance of passing each place, from the distribution `pointer`, by deletions alone."""
+    return (((pointer + _TINY).log() - deleted).logcumsumexp(-1) + deleted).exp()
 
 
 def _write(inserted: Tensor, copied: Tensor) -> tuple[Tensor, Tensor]:
@@ -181,14 +184,14 @@ def log_likelihood(
     wanted = [torch.full_like(labels, DELETE), torch.full_like(labels, COPY), _letter_rows(labels)]
     chosen = actions.gather(-1, torch.stack(wanted, -1).unsqueeze(-2).expand(*same.shape, -1))
     delete, copy, insert = chosen.unbind(-1)
-    skips, copy, may_insert = _moves(letters.unsqueeze(2), delete, copy)
+    deleted, copy, may_insert = _moves(letters.unsqueeze(2), delete, copy)
     insert = insert * may_insert
 
     pointer = F.pad(insert.new_ones(*labels.shape[:2], 1), (0, letters.shape[-1] - 1))
     probabilities = []
-    steps = zip(skips.unbind(2), insert.unbind(2), (copy * same).unbind(2), strict=True)
-    for step_skips, step_insert, step_copy in steps:
-        reached = (pointer.unsqueeze(-1) * step_skips).sum(-2)
+    steps = zip(deleted.unbind(2), insert.unbind(2), (copy * same).unbind(2), strict=True)
+    for step_deleted, step_insert, step_copy in steps:
+        reached = _reach(pointer, step_deleted)
         probability, pointer = _write(reached * step_insert, reached * step_copy)
         probabilities.append(probability)
     return torch.cat(probabilities, -1).masked_fill(labels == PAD, 1).log().sum(-1)
@@ -218,12 +221,12 @@ def advance(
     hidden = gru_cell(from_input, project(hidden, weights["decoder_recurrent"]), hidden)[0]
 
     actions = _actions(weights, memory, hidden, written, matches)
-    skips, copy, may_insert = _moves(letters, actions[..., DELETE], actions[..., COPY])
-    reached = (pointer.unsqueeze(-1) * skips).sum(-2)
+    deleted, copy, may_insert = _moves(letters, actions[..., DELETE], actions[..., COPY])
+    reached = _reach(pointer, deleted)
     inserted, copied = actions * (reached * may_insert).unsqueeze(-1), copy * reached
     by_insertion = F.pad(inserted.sum(-2)[..., FIRST_BYTE:], (FIRST_BYTE + BYTES, 0))
     probabilities = by_insertion.scatter_add(-1, letters, copied * (letters != PAD))
-    log_probs = (probabilities + _TINY).log().masked_fill(probabilities == 0, NEVER)
+    log_probs = (probabilities + _TINY).log().masked_fill(probabilities < _IMPOSSIBLE, NEVER)
     return (
         log_probs,
         (hidden, inserted, copied, matches, written + 1),

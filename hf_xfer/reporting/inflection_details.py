@@ -122,7 +122,7 @@ def _twins(analyses: dict[Cell, dict[str, Any]]) -> list[Table]:
     note = (
         "A target symbol's twin is the symbol that spells it in the source, where the condition "
         "keeps the two apart. Input embeddings of the first seed; they start with a cosine of "
-        "zero."
+        "about zero."
     )
     header = ["Size", "Run", "Symbols"]
     return [

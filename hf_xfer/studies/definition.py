@@ -4,7 +4,7 @@ import itertools
 import math
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr
 
 from .. import conditions, limits
 from ..errors import UserError, suggest
@@ -75,6 +75,13 @@ class Study(Strict):
     benchmarks: dict[Name, str] = Field(default_factory=dict)
     treebanks: dict[Name, str] = Field(default_factory=dict)
     held_out_size: Count = 100_000
+
+    _places: dict[tuple[int | str, ...], str] = PrivateAttr(default_factory=dict)
+
+    @property
+    def places(self) -> dict[tuple[int | str, ...], str]:
+        """Where each key was written, for messages."""
+        return self._places
 
     @property
     def recipe_name(self) -> str:

@@ -1,5 +1,6 @@
 """Reading a study from YAML, a preset or a mapping, with errors that name the line."""
 
+import contextlib
 import copy
 import os
 from collections.abc import Iterator, Mapping, Sequence
@@ -41,14 +42,23 @@ def load_study(source: StudySource, overrides: Overrides = ()) -> Study:
         places = {k: place for k, place in places.items() if k[: len(keys)] != keys}
         places[keys] = f"--set {key}"
     _change_locations(values, os.fspath)
-    try:
+    with located(places):
         study = check(_expand_pair(values))
         for where, location in _locations(study):
             _check_location(where, location)
+    study.places.update(places)
+    return study
+
+
+@contextlib.contextmanager
+def located(places: dict[Keys, str]) -> Iterator[None]:
+    """Say where the wrong value behind an error was written."""
+    try:
+        yield
     except Invalid as error:
         known = (error.keys[:end] for end in range(len(error.keys), -1, -1))
-        raise UserError(f"{next(places[k] for k in known if k in places)}: {error}") from None
-    return study
+        place = next((f"{places[keys]}: " for keys in known if keys in places), "")
+        raise UserError(f"{place}{error}") from None
 
 
 def _find(name: str) -> Path:
@@ -84,7 +94,7 @@ def _parse(text: str, name: str, places: dict[Keys, str]) -> Any:
         return {key: value for key, value in mapping.items() if value is not None}
 
     try:
-        root = yaml.compose(text, yaml.BaseLoader)
+        root = yaml.compose(text.replace("\u00a0", " "), yaml.BaseLoader)
     except (yaml.YAMLError, RecursionError) as error:
         mark = getattr(error, "problem_mark", None)
         problem = getattr(error, "problem", None) or "it cannot be parsed"

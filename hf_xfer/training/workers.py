@@ -62,6 +62,7 @@ def _receive(receiver: Connection) -> Event | BaseException | None:
 def _serve(piece: Work, sender: Connection) -> None:
     ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)  # never outlive the folder's lock
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
     try:
         piece(sender.send)
     except Exception as error:
