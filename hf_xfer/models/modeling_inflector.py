@@ -124,17 +124,20 @@ class Inflector(StrictModel, GenerationMixin):
         if ids is None or decoder_input_ids is None:
             raise ValueError("Pass input_ids, and either labels or decoder_input_ids.")
         decoder = self.start_decoding(_masked(ids, attention_mask))
-        steps, attention = [], []
+        shares, steps, by_member, attention = decoder.shares[:, 0, 0].exp(), [], [], []
         for index, previous in enumerate(decoder_input_ids.split(1, 1)):
             if index:
                 decoder.follow(torch.zeros_like(previous), previous)
             steps.append(decoder.next_log_probs())
+            by_member.append(decoder.member_log_probs)
             attention.append(decoder.attention)
         logits, loss = torch.cat(steps, 1), None
         if labels is not None:
             # No form can hold the unknown letter, so there is nothing to learn from one.
             targets = labels.clamp(min=PAD).masked_fill(labels == UNK, PAD)
-            loss = F.nll_loss(logits.mT, targets, ignore_index=PAD)
+            # Each member learns on its own. The mixture's loss would teach only the best of them.
+            weighted = torch.tensordot(shares, torch.cat(by_member, 2), 1)
+            loss = F.nll_loss(weighted.mT, targets, ignore_index=PAD)
         maps = (torch.cat(attention, 2).transpose(0, 1),) if output_attentions else None
         return Seq2SeqLMOutput(loss=loss, logits=logits, cross_attentions=maps)
 

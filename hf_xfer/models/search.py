@@ -27,6 +27,7 @@ class Decoder:
         """[words, beams, letters]"""
         previous = self.previous.expand(self.members, -1, -1)
         log_probs, self.state, self.attention = self.advance(self.memory, self.state, previous)
+        self.member_log_probs = log_probs
         if self.members == 1:
             return log_probs[0]
         self.joint = log_probs + self.shares.unsqueeze(-1)
