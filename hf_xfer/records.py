@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from .errors import UserError
-from .files import parse_versioned, read_versioned, write_text
+from .files import PARTIAL, parse_versioned, read_versioned, write_json, write_text
 
 MANIFEST, RESULTS, RUNS = "study.json", "results.jsonl", "runs"
 DEMO_STUDY = "demo-study.yaml"  # the demo keeps its input in its study folder
@@ -35,6 +35,16 @@ def read_records(folder: Path) -> list[Record]:
         return [read_versioned(path) for path in sorted((folder / RUNS).glob(f"*/{RECORD}"))]
     lines = (folder / RESULTS).read_bytes().splitlines()
     return [parse_versioned(line, folder / RESULTS) for line in lines if line.strip()]
+
+
+def unpack_results(folder: Path) -> None:
+    """Give each record of a folder without `runs/` its place there, so that more can join them."""
+    if not (folder / RUNS).exists():
+        scratch = folder / f".{RUNS}{PARTIAL}"
+        scratch.mkdir(exist_ok=True)
+        for record in read_records(folder):
+            write_json(scratch / Path(record["id"]).name / RECORD, record)
+        scratch.rename(folder / RUNS)
 
 
 def write_results(folder: Path) -> list[Record]:

@@ -136,12 +136,16 @@ def test_best_recipe_in_a_study_with_several_languages_as_one_source(
     assert record["languages"] == ["es", "pt", "portuguese"]
 
 
-def test_an_unfinished_study_and_one_without_models_can_be_reported(inflection_study, tmp_path):
+def test_an_unfinished_study_and_one_without_models_can_be_reported_and_extended(
+    inflection_study, tmp_path
+):
     whole = hf_xfer.study(inflection_study, tmp_path)
     shutil.rmtree(tmp_path / "runs" / "pt-40-original-seed2")
     assert "1 of 6 runs are missing" in hf_xfer.report(tmp_path).findings[0]
     shutil.rmtree(tmp_path / "runs")
     assert hf_xfer.report(tmp_path).table == whole.table
+    extended = hf_xfer.study(inflection_study, tmp_path, set={"seeds": [1, 2, 3]})
+    assert len(extended.records) == 9 and len(weights(tmp_path)) == 3
 
 
 def test_trackers_work_by_name(inflection_study, tmp_path):

@@ -91,7 +91,8 @@ class Hallucinator:
 
     def _invent(self, before: str, stem: str) -> str:
         """New words of about the same length, from the language's own letter pairs."""
-        rng, words = self.rng, []
+        rng = self.rng
+        words: list[str] = []
         start = rng.choice((0, 0, 1))
         end = max(start + 1, len(stem) - rng.choice(_KEPT_AT_END))
         for word in stem[start:end].split(" "):

@@ -74,8 +74,8 @@ class StudyFolder:
     def opened(self, experiment: Experiment) -> Iterator[None]:
         with claimed(self.root, *self.markers):
             manifest = {"format_version": FORMAT_VERSION, "identity": self.identity(experiment)}
-            if not self.has_work():
-                (self.root / records.RESULTS).unlink(missing_ok=True)
+            if (self.root / records.RESULTS).exists():
+                records.unpack_results(self.root)
             write_json(self.manifest, manifest | self.describe(experiment))
             yield
 
