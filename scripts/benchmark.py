@@ -139,7 +139,7 @@ class Benchmark:
                 rates[1],
                 one["memory"],
             )
-        for beams, peer_words in ((1, 3000), (5, 500)):
+        for beams, peer_words in ((1, 2048), (5, 256)):
             self.decoding(beams, peer_words)
 
     def decoding(self, beams, peer_words):

@@ -28,6 +28,7 @@ from .strict_loading import StrictModel
 
 # The default search tries these widths in turn, each on the words not yet proved exact.
 WIDTHS = (1, 4, 16)
+_CPU_PIECE, _GPU_PIECE = 16_000, 400_000  # input tokens times beams times members
 _SEARCH_OPTIONS = {
     "num_beams",
     "num_return_sequences",
@@ -167,7 +168,7 @@ class Inflector(StrictModel, GenerationMixin):
         limits = output_limit(lengths) if limit is None else torch.full_like(lengths, limit)
         order = lengths.argsort(stable=True)
         # Pieces of like length, small enough for a CPU's cache.
-        budget = 400_000 if input_ids.is_cuda else 16_000
+        budget = _GPU_PIECE if input_ids.is_cuda else _CPU_PIECE
         pieces = (
             lengths[order].cumsum(0) * beams * self.config.members // budget
         ).unique_consecutive(return_counts=True)[1]

@@ -23,7 +23,10 @@ def _yoyodyne(command, folder, **changes):
         "decoder_hidden_size": 100,
         "decoder_dropout": 0.0,
         "beam_width": changes.pop("beams", 1),
-        "optimizer": {"class_path": "torch.optim.Adadelta", "init_args": {"rho": 0.95}},
+        "optimizer": {
+            "class_path": "torch.optim.Adadelta",
+            "init_args": {"lr": 1, "rho": 0.95, "eps": 1e-6},
+        },
     }
     config = {
         "seed_everything": 1,
@@ -59,14 +62,18 @@ def train(folder):
 
 
 def inflect(folder, beams, words):
-    """At the best of three batch sizes."""
+    """At the best of three batch sizes.
+
+    A model of one epoch may fail to end a word, which would flatter us. So it stops at 16 letters,
+    sooner than a batch of real forms does.
+    """
     lines = Path(folder, "peer-words.tsv").read_text("utf-8").splitlines(keepends=True)
     Path(folder, "peer-some.tsv").write_text("".join(lines[: int(words)]), "utf-8")
     common = {
         "ckpt_path": f"{folder}/peer/model.ckpt",
         "prediction": {"path": f"{folder}/peer.out"},
     }
-    data = {"predict": f"{folder}/peer-some.tsv"}
+    data = {"predict": f"{folder}/peer-some.tsv", "max_target_length": 16, "target_col": 0}
     seconds = [
         _yoyodyne("predict", folder, beams=int(beams), data=data | {"batch_size": size}, **common)
         for size in (64, 256, 1024)
