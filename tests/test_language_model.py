@@ -201,3 +201,10 @@ def test_the_probe_reads_parts_of_speech_within_a_language(language_model, texts
     side = ("it", texts / "it.conllu")
     scores = hf_xfer.probe(language_model, side, side)
     assert scores["accuracy"] > 0.95 > 0.4 > scores["majority_baseline"]
+
+
+def test_three_languages_in_one_model(texts, tmp_path):
+    text = {"it": texts / "it.txt", "fr": texts / "fr.txt", "xx": texts / "it.txt"}
+    record = hf_xfer.train_lm(text, tmp_path, epochs=1, **SMALL_LM)
+    assert record["languages"] == list(text) and record["test_leak"] > 0
+    assert hf_xfer.evaluate(tmp_path, texts / "pairs.tab", language="xx")["n"] == 18

@@ -2,11 +2,12 @@
 
 import json
 import shutil
+import sys
 
 import pytest
 import torch
 from filelock import FileLock
-from helpers import SMALL_BEST, results, weights
+from helpers import SMALL_BEST, results, run, weights
 
 import hf_xfer
 from hf_xfer import UserError
@@ -18,21 +19,21 @@ from hf_xfer.training.paper_task import PaperTask
 def test_a_study_leaves_loadable_runs_and_later_trains_only_what_is_new(inflection_study, tmp_path):
     hf_xfer.study(inflection_study, tmp_path, set={"seeds": [1]})
     run, record = tmp_path / "runs" / "pt-40-l-ciph-seed1", results(tmp_path)["pt-40-l-ciph-seed1"]
-    scores = hf_xfer.evaluate(run, inflection_study["target"]["test"])
+    scores = hf_xfer.evaluate(model, inflection_study["target"]["test"])
     assert (scores["accuracy"], scores["edit_distance"]) == (
         record["test_accuracy"],
         record["test_edit_distance"],
     )
-    assert json.loads((run / "cipher.json").read_text())["letters"]["a"] != "a"
-    assert len((run / "predictions.tsv").read_text().splitlines()) == 1 + 20 + 30
-    written = (run / "model.safetensors").stat().st_mtime_ns
+    assert json.loads((model / "cipher.json").read_text())["letters"]["a"] != "a"
+    assert len((model / "predictions.tsv").read_text().splitlines()) == 1 + 20 + 30
+    written = (model / "model.safetensors").stat().st_mtime_ns
 
     more = {"sources.again": inflection_study["sources"]["pt"]}
     plan = hf_xfer.study(inflection_study, tmp_path, set=more, dry_run=True)
     assert (plan.finished, sum(map(len, plan.stacks))) == (3, 7) and plan.seconds > 0
     report = hf_xfer.study(inflection_study, tmp_path, set=more)
     assert len(report.records) == 10
-    assert (run / "model.safetensors").stat().st_mtime_ns == written
+    assert (model / "model.safetensors").stat().st_mtime_ns == written
     assert any("rank on dev" in finding for finding in report.findings)
     assert str(tmp_path.parent) not in (tmp_path / "study.json").read_text() + json.dumps(
         report.records
@@ -159,3 +160,16 @@ def test_trackers_work_by_name(inflection_study, tmp_path):
     assert logged == pytest.approx(
         results(tmp_path)["none-40-none-seed1"]["curves"]["loss"], abs=1e-3
     )
+
+
+def test_workers_can_be_forked_after_threads_have_been_used(inflection_study, tmp_path):
+    code = f"""
+import torch, hf_xfer
+from hf_xfer.training import hardware
+hardware.cores = lambda: 8
+torch.set_num_threads(4)
+torch.rand(2_000_000).exp()
+study = {inflection_study | {"seeds": [1]}!r}
+print(len(hf_xfer.study(study, {str(tmp_path)!r}).records))
+"""
+    assert run([sys.executable, "-c", code], timeout=300).stdout == "3\n"

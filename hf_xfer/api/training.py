@@ -79,13 +79,14 @@ def train_lm(
 
     `text` maps languages to files; the first is the target.
     """
-    if not 0 < len(text) <= 2:
-        raise UserError("Give --text for the target language, and for at most one other language.")
+    if not text:
+        raise UserError("Give --text for the target language.")
     (name, own), *others = ((language, _listed(where)) for language, where in text.items())
     study = {
         "task": "lm",
         "target": {"name": name, "text": own},
         "sources": dict(others),
+        "together": True,
         "conditions": [condition or ("joint" if others else "none")],
     }
     return _train_one(study, seed, encoding, settings, Path(out), trackers, push_to_hub, public)

@@ -197,7 +197,7 @@ def train_lm(
     push_to_hub: PushTo = None,
     public: Public = False,
 ) -> None:
-    """Train an LSTM language model on one or two languages."""
+    """Train an LSTM language model on one or more languages."""
     files: dict[str, list[str]] = {}
     for language, location in _by_language("--text", text):
         files.setdefault(language, []).append(location)

@@ -75,6 +75,7 @@ class Study(Strict):
     benchmarks: dict[Name, str] = Field(default_factory=dict)
     treebanks: dict[Name, str] = Field(default_factory=dict)
     held_out_size: Count = 100_000
+    together: bool = False  # all sources in one model
 
     _places: dict[tuple[int | str, ...], str] = PrivateAttr(default_factory=dict)
 
@@ -95,6 +96,16 @@ class Study(Strict):
     def all_conditions(self) -> list[str]:
         transfer = "joint" if self.task == "lm" else "original"
         return self.conditions or ["none", *([transfer] if self.sources else [])]
+
+    @property
+    def source_groups(self) -> dict[str, list[str]]:
+        """Each `source` that a run can have, and the keys of `sources` that it stands for."""
+        if self.together and self.sources:
+            return {"+".join(self.sources): list(self.sources)}
+        return {name: [name] for name in self.sources}
+
+    def sources_of(self, run: Run) -> list[str]:
+        return self.source_groups.get(run.source, [])
 
     def settings(self, variant: dict[str, Any]) -> Settings:
         return validate(RECIPES[self.recipe_name], self.training | variant, ("training",))
@@ -140,7 +151,7 @@ def _matches(run: Run, pattern: dict[Any, str | int]) -> bool:
 
 _ONLY_FOR = {
     "inflection": ("recipe", "columns", "lemma_disjoint", "resample_target", "dev_size"),
-    "lm": ("benchmarks", "treebanks", "held_out_size"),
+    "lm": ("benchmarks", "treebanks", "held_out_size", "together"),
 }
 
 

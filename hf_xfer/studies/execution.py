@@ -182,7 +182,7 @@ class _Trainer:
         own = {
             k: v
             for k, v in identity.items()
-            if not k.startswith("sources.") or k == f"sources.{run.source}"
+            if not k.startswith("sources.") or k.removeprefix("sources.") in study.sources_of(run)
         }
         history = task.history[index]
         record = {

@@ -47,7 +47,7 @@ class Experiment(ABC):
         """The names of the data that `run`, or any run, reads."""
         study = self.study
         if run:
-            used = {name: files for name, files in study.sources.items() if name == run.source}
+            used = {name: study.sources[name] for name in study.sources_of(run)}
             study = study.model_copy(update={"sources": used})
         return list(dict.fromkeys(map(public_name, all_locations(study))))
 

@@ -12,7 +12,7 @@ from ..data.mix import Part
 from ..data.treebanks import read_treebank
 from ..evaluation.scores import agreement_report, judge_pairs, outcome_string, unigram_outcomes
 from ..files import digest, write_text
-from ..settings import NO_SOURCE, Invalid, LanguageModelSettings, Run
+from ..settings import Invalid, LanguageModelSettings, Run
 from .definition import Study
 from .experiment import Experiment
 
@@ -57,19 +57,18 @@ class LanguageModelExperiment(Experiment):
             corpus = prepare_corpus(locations, name, size, study.held_out_size, study.encoding)
             self.corpora[name], available[name] = corpus, len(corpus.tokens("train"))
             if size and size > available[name]:
-                problem = (
-                    f"{size:,} is beyond the {available[name]:,} training tokens of {name}. Lower "
-                    "it."
-                )
-                raise Invalid((key,), problem)
+                problem = f"{size:,} is beyond the {available[name]:,} training tokens of {name}."
+                raise Invalid((key,), f"{problem} Lower it, or add text.")
             counts = (
                 f"{len(corpus.tokens(split)):,} {split}" for split in ("train", "dev", "test")
             )
             log.info("%s: %s tokens.", name, ", ".join(counts))
         self.sizes = study.target_sizes or [available[self.target]]
-        self.runs = study.runs(
-            self.sizes, {n: study.source_size or available[n] for n in study.sources}
-        )
+        source_sizes = {
+            source: study.source_size or max(available[name] for name in names)
+            for source, names in study.source_groups.items()
+        }
+        self.runs = study.runs(self.sizes, source_sizes)
         for run in self.runs:
             if min(self._phase_sizes(run)) < 2 * (batch := self.settings(run).batch_size):
                 problem = (
@@ -96,12 +95,13 @@ class LanguageModelExperiment(Experiment):
         """For each phase: each language, its text, and how often an epoch repeats that."""
         target = self.corpora[self.target].tokens("train", run.target_size)
         repeats = max(1, round(run.source_size / run.target_size))
-        if run.source == NO_SOURCE:
-            return [[(self.target, target, repeats)]]
-        source = self.corpora[run.source].tokens("train", run.source_size)
+        sources = [
+            (name, self.corpora[name].tokens("train", run.source_size), 1)
+            for name in self.study.sources_of(run)
+        ]
         if run.condition == "pretrain":
-            return [[(run.source, source, 1)], [(self.target, target, 1)]]
-        return [[(self.target, target, repeats), (run.source, source, 1)]]
+            return [sources, [(self.target, target, 1)]]
+        return [[(self.target, target, repeats), *sources]]
 
     def _phase_sizes(self, run: Run) -> list[int]:
         return [
@@ -112,8 +112,7 @@ class LanguageModelExperiment(Experiment):
         from ..tokenization.word_vocabulary import WordVocabulary
 
         settings, sizes = self.settings(run), {self.target: run.target_size}
-        if run.source != NO_SOURCE:
-            sizes[run.source] = run.source_size
+        sizes |= dict.fromkeys(self.study.sources_of(run), run.source_size)
         words = {
             n: self.corpora[n].frequent_words(size, settings.vocab_size)
             for n, size in sizes.items()
@@ -131,7 +130,7 @@ class LanguageModelExperiment(Experiment):
         dev = {language: self.held_out("dev", language, vocabulary) for language in vocabulary.ids}
 
         def part(language: str, tokens: Tokens, repeats: int) -> Part:
-            if run.condition == "shuffled" and language == run.source:
+            if run.condition == "shuffled" and language != self.target:
                 tokens = self.corpora[language].shuffled(run.seed)[: len(tokens)]
             return Part(language, tokens, dev[language].to_ids, repeats)
 

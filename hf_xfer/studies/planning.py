@@ -53,7 +53,8 @@ def make_plan(experiment: Experiment, folder: StudyFolder | None, accelerator: A
         left.sort(key=lambda run: run.source)
         stacks += [left[start : start + size] for start in range(0, len(left), size)]
     stacks.sort(key=lambda runs: -sum(map(experiment.work, runs)))
-    return Plan(stacks, workers, max(1, cores // workers))
+    # A forked process would hang in OpenMP if its parent had ever used a thread pool.
+    return Plan(stacks, workers, cores if workers == 1 else 1)
 
 
 def estimate_seconds(experiment: Experiment, plan: Plan, accelerator: Accelerator) -> float:
