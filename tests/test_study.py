@@ -18,7 +18,10 @@ from hf_xfer.training.paper_task import PaperTask
 
 def test_a_study_leaves_loadable_runs_and_later_trains_only_what_is_new(inflection_study, tmp_path):
     hf_xfer.study(inflection_study, tmp_path, set={"seeds": [1]})
-    run, record = tmp_path / "runs" / "pt-40-l-ciph-seed1", results(tmp_path)["pt-40-l-ciph-seed1"]
+    model, record = (
+        tmp_path / "runs" / "pt-40-l-ciph-seed1",
+        results(tmp_path)["pt-40-l-ciph-seed1"],
+    )
     scores = hf_xfer.evaluate(model, inflection_study["target"]["test"])
     assert (scores["accuracy"], scores["edit_distance"]) == (
         record["test_accuracy"],
