@@ -40,6 +40,8 @@ class PaperSettings(Settings):
     embedding_size: Width = 300
     readout: Literal["maxout", "tanh"] = "maxout"
     initialization: Literal["identity", "random"] = "identity"
+    # Batches of like length need less padding, but the model learns less from each epoch.
+    sort_batches: bool = False
 
 
 class BestSettings(Settings):

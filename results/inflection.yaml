@@ -18,5 +18,5 @@ exclude:
   - {source: catalan, condition: l-emb-sep}
   - {source: catalan, condition: t-emb-sep}
 seeds: [1, 2]
-training: {epochs: 40}
+training: {epochs: 40, sort_batches: true}
 published: jin-kann-2017

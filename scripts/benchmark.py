@@ -257,7 +257,7 @@ class Benchmark:
             )
 
     def curves(self):
-        for mode in ("default", "plain"):
+        for mode in ("default", "plain", "sorted"):
             result = measure([*OURS, "curve", self.folder, mode], 2)
             for key in ("loss", "dev_accuracy"):
                 print(f"| {mode}, {key} | {' | '.join(f'{value:.3f}' for value in result[key])} |")

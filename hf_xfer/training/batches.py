@@ -39,19 +39,23 @@ class Examples:
     def _rounded(self, length: int) -> int:
         return -(-max(length, 1) // self.multiple) * self.multiple
 
-    def in_windows(self, row: int, order: Indices, batch_size: int, epoch: int) -> Indices:
-        """Cut `order` into batches [steps, batch_size] of like length.
+    def in_windows(
+        self, row: int, order: Indices, batch_size: int, epoch: int, *, sort: bool
+    ) -> Indices:
+        """Cut `order` into batches [steps, batch_size]. With `sort`, each has words of like length.
 
         Every row visits a window's short and long batches in the same sequence, which depends on
-        the epoch alone. So the rows of a stack need little padding, and still ignore each other.
+        the epoch alone. So the rows of a stack need less padding, and still ignore each other.
         """
         order = np.pad(order, (0, -len(order) % batch_size), constant_values=BLANK)
         steps = np.arange(len(order) // batch_size)
-        for field, batches_together in ((1, BANDS**2), (0, BANDS)):
+        for field, batches_together in ((1, BANDS**2), (0, BANDS)) if sort else ():
             groups = np.repeat(steps // batches_together, batch_size)
             order = order[np.lexsort((self.lengths[row, order, field], groups))]
-        sequence = np.lexsort((np.random.default_rng(epoch).random(len(steps)), steps // BANDS**2))
-        return order.reshape(-1, batch_size)[sequence]
+        batches, windows = order.reshape(-1, batch_size), steps // BANDS**2
+        if not sort:
+            batches = batches[np.lexsort((self.lengths[row, batches].max(1).sum(1), windows))]
+        return batches[np.lexsort((np.random.default_rng(epoch).random(len(steps)), windows))]
 
     def schedule(self, batches: Indices) -> "Schedule":
         """`batches` is [rows, steps, batch_size]."""

@@ -157,7 +157,9 @@ class EditTask(InflectionTask):
 
     def begin_epoch(self, epoch: int) -> None:
         batches = [
-            self.examples.in_windows(row, self._draw(row, epoch), self.settings.batch_size, epoch)
+            self.examples.in_windows(
+                row, self._draw(row, epoch), self.settings.batch_size, epoch, sort=True
+            )
             for row in range(len(self.members))
         ]
         self.schedule = self.examples.schedule(np.stack(batches))

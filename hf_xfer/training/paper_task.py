@@ -64,7 +64,8 @@ class PaperTask(InflectionTask):
         batches = []
         for row, job in enumerate(self.jobs):
             order = np.random.default_rng([job.seed, epoch]).permutation(self.examples.counts[row])
-            batches.append(self.examples.in_windows(row, order, self.settings.batch_size, epoch))
+            size, sort = self.settings.batch_size, self.settings.sort_batches
+            batches.append(self.examples.in_windows(row, order, size, epoch, sort=sort))
         self.schedule = self.examples.schedule(np.stack(batches))
 
     def log_likelihood(self, *batch: Tensor) -> Tensor:

@@ -96,10 +96,11 @@ def agreement(folder):
 
 
 def curve(folder, mode):
-    """Without its speed-ups, training is in float32 on batches that are not sorted by length."""
+    """Without its speed-ups, training is in float32 and takes its batches as they come."""
     if mode == "plain":
         batches.BANDS = 1
     settings = {"precision": "float32" if mode == "plain" else "auto", "epochs": 8}
+    settings["sort_batches"] = mode == "sorted"
     overrides = {"seeds": [1, 2], "source_size": 6000, "training": settings}
     overrides["target.dev"] = "conll2017:spanish-dev"
     runs = hf_xfer.study(f"{folder}/study.yaml", f"{folder}/{mode}", set=overrides).records
