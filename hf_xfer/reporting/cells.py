@@ -27,6 +27,10 @@ class Cell(NamedTuple):
     def name(self) -> str:
         return self.condition if self.source == NO_SOURCE else f"{self.source}, {self.condition}"
 
+    @property
+    def full_name(self) -> str:
+        return ", ".join(filter(None, (self.name, self.variant)))
+
 
 def cell_of(run: Record) -> Cell:
     variant = ", ".join(f"{key} {value}" for key, value in run["variant"].items())

@@ -45,10 +45,6 @@ def add_details(
     content.add("A closer look", *_twins(analyses), _shared(manifest))
 
 
-def _name(cell: Cell) -> str:
-    return ", ".join(filter(None, (cell.name, cell.variant)))
-
-
 def _groups(cells: Cells, split: str) -> Table:
     rows = []
     for cell, runs in cells.items():
@@ -56,7 +52,7 @@ def _groups(cells: Cells, split: str) -> Table:
         texts = [
             f"{percent(right / n)} ({n / len(runs):,.0f})" if n else "\u2013" for right, n in totals
         ]
-        rows.append([f"{cell.size:,}", _name(cell), *texts])
+        rows.append([f"{cell.size:,}", cell.full_name, *texts])
     note = f"{split.title()} accuracy in percent (items). Seen means in the target's training rows."
     return Table(
         "novelty",
@@ -92,7 +88,7 @@ def _curves(cells: Cells) -> Figure:
 
 def _errors(analyses: dict[Cell, dict[str, Any]]) -> Table:
     rows = [
-        [f"{c.size:,}", _name(c), *error]
+        [f"{c.size:,}", c.full_name, *error]
         for c, analysis in analyses.items()
         for error in analysis["errors"]
     ]
@@ -111,7 +107,7 @@ def _twins(analyses: dict[Cell, dict[str, Any]]) -> list[Table]:
             ordered = sorted(pairs, key=lambda pair: -pair["cosine"])
             mean = np.mean([pair["cosine"] for pair in pairs])
             nearest = sum(pair["rank"] == 1 for pair in pairs)
-            label = [f"{cell.size:,}", _name(cell), kind]
+            label = [f"{cell.size:,}", cell.full_name, kind]
             summary.append([*label, f"{mean:.2f}", f"{nearest} of {len(pairs)}"])
             each.append(
                 [

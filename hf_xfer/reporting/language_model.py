@@ -34,10 +34,6 @@ _QUESTIONS = {
 }
 
 
-def _name(cell: Cell) -> str:
-    return ", ".join(filter(None, (cell.name, cell.variant)))
-
-
 class Benchmark:
     """One benchmark's outcomes, on the items that every model covers."""
 
@@ -98,7 +94,7 @@ def language_model_content(manifest: dict[str, Any], cells: Cells) -> Content:
             *(_breakdown(benchmark, number, f) for f in ("construction", "attractors")),
         )
     series = {
-        f"{_name(c)}, {c.size:,}": [np.exp(run["curves"]["dev_loss"]) for run in runs]
+        f"{c.full_name}, {c.size:,}": [np.exp(run["curves"]["dev_loss"]) for run in runs]
         for c, runs in cells.items()
     }
     note = "Means over seeds. While pre-training, the dev text is the source's."
@@ -115,7 +111,7 @@ def _add_agreement(content: Content, benchmarks: list[Benchmark], cells: Cells) 
         for each, kind, items, _ in columns
     }
     rows = [
-        [_name(m), f"{m.size:,}", *(with_interval(column[m]) for column in results.values())]
+        [m.full_name, f"{m.size:,}", *(with_interval(column[m]) for column in results.values())]
         for m in models
     ]
     covered = "; ".join(
@@ -128,7 +124,7 @@ def _add_agreement(content: Content, benchmarks: list[Benchmark], cells: Cells) 
     content.add("Results", Table("agreement", "Agreement accuracy in percent", note, header, rows))
     panels = {
         title: {
-            f"{_name(m)}, {m.size:,}": {
+            f"{m.full_name}, {m.size:,}": {
                 "model": plots.Point(*(100 * v for v in (e.value, *bounds(e))))
             }
             for m, e in column.items()
@@ -183,12 +179,13 @@ def _perplexities(cells: Cells, findings: list[str]) -> Table:
         ]
         texts = ["\u2013" if value is None else f"{value:.1f}" for value in values]
         shares = [percent(_mean(runs, key)) for key in ("test_leak", "test_coverage")]
-        rows.append([_name(cell), f"{cell.size:,}", *texts, *shares])
+        rows.append([cell.full_name, f"{cell.size:,}", *texts, *shares])
         alone = cells.get(counterpart(cell, "none"))
         if alone and cell.condition == "joint" and values[2] and len(findings) < 8:
             findings.append(
-                f"With {_name(cell)} at {cell.size:,} tokens, perplexity is {texts[0]} ({texts[2]} "
-                f"over the target's words), against {_mean(alone, 'test_perplexity'):.1f} alone."
+                f"With {cell.full_name} at {cell.size:,} tokens, perplexity is {texts[0]} "
+                f"({texts[2]} over the target's words), against "
+                f"{_mean(alone, 'test_perplexity'):.1f} alone."
             )
     note = (
         "On the target's test text. Leak is the mean probability of the other language's words, "
@@ -220,7 +217,7 @@ def _breakdown(benchmark: Benchmark, number: int, field: str) -> Table | None:
     header = [
         field.title(),
         "Items",
-        *(f"{_name(cell)}, {cell.size:,}" for cell in benchmark.scores),
+        *(f"{cell.full_name}, {cell.size:,}" for cell in benchmark.scores),
     ]
     title = f"{benchmark.name}, by {field}"
     return (
@@ -234,7 +231,7 @@ def _probes(cells: Cells) -> Table:
     keys = ("accuracy", "untrained_baseline", "majority_baseline")
     rows = [
         [
-            _name(cell),
+            cell.full_name,
             f"{cell.size:,}",
             *(percent(_mean([run["probe"] for run in runs], key)) for key in keys),
         ]
