@@ -12,7 +12,7 @@ from transformers.utils import cached_file
 from .. import records
 from ..data.tags import parse_bundle
 from ..data.word_lists import Location, Row
-from ..errors import UserError, suggest
+from ..errors import UserError, first_line, suggest
 from ..files import read_versioned
 from ..models.configuration_inflector import InflectorConfig
 from ..models.configuration_lstm import LstmConfig
@@ -54,8 +54,7 @@ def load(location: Location, language: str | None = None) -> Loaded:
     except UserError:
         raise
     except (OSError, ValueError, KeyError, RuntimeError, SafetensorError) as error:
-        reason = (str(error).strip() or type(error).__name__).splitlines()[0]
-        raise UserError(f"Could not load the model {name}: {reason}") from None
+        raise UserError(f"Could not load the model {name}: {first_line(error)}") from None
     return Loaded(
         model.to("cuda" if torch.cuda.is_available() else "cpu"), tokenizer, language or ""
     )

@@ -11,7 +11,7 @@ from huggingface_hub import CommitOperationAdd, HfApi
 from huggingface_hub.utils import validate_repo_id
 
 from .. import records
-from ..errors import UserError
+from ..errors import UserError, first_line
 from ..files import read_versioned
 from . import artefacts, cards
 
@@ -78,10 +78,9 @@ def _explained(folder: Path, repo_id: str) -> Iterator[None]:
     except UserError:
         raise
     except Exception as error:  # the client raises those of whichever HTTP library it is built on
-        reason = (str(error).strip() or type(error).__name__).splitlines()[0]
         raise UserError(
-            f"The upload to {repo_id} failed ({reason}). Everything is still in {folder}: "
-            "try again with `hf-xfer push`."
+            f"The upload to {repo_id} failed ({first_line(error)}). Everything is still in "
+            f"{folder}: try again with `hf-xfer push`."
         ) from None
 
 
