@@ -11,10 +11,30 @@ from torch import Tensor
 from ..tokenization.padding import pad
 
 # A window of examples is sorted into this many bands by lemma, each of as many batches by form.
-BANDS = 5
+_BANDS = 5
+_WINDOW = _BANDS**2  # batches
 BLANK = -1  # the index of an example that is all padding
 Indices = NDArray[np.int64]
 Example = tuple[Sequence[int], ...]  # token ids: the form, then the network's inputs
+
+
+def _cut(order: Indices, batch_size: int) -> Indices:
+    padded = np.pad(order, (0, -len(order) % batch_size), constant_values=BLANK)
+    return padded.reshape(-1, batch_size)
+
+
+def _windows(batches: Indices) -> Indices:
+    return np.arange(len(batches)) // _WINDOW
+
+
+def _in_step(batches: Indices, epoch: int) -> Indices:
+    """Shuffle each window's batches, which arrive from short to long, by the epoch alone.
+
+    So the rows of a stack take their long batches at the same time, and still ignore each other.
+    """
+    return batches[
+        np.lexsort((np.random.default_rng(epoch).random(len(batches)), _windows(batches)))
+    ]
 
 
 class Examples:
@@ -39,23 +59,19 @@ class Examples:
     def _rounded(self, length: int) -> int:
         return -(-max(length, 1) // self.multiple) * self.multiple
 
-    def in_windows(
-        self, row: int, order: Indices, batch_size: int, epoch: int, *, sort: bool
-    ) -> Indices:
-        """Cut `order` into batches [steps, batch_size]. With `sort`, each has words of like length.
+    def as_drawn(self, row: int, order: Indices, batch_size: int, epoch: int) -> Indices:
+        """Cut `order` into batches [steps, batch_size] as it comes."""
+        batches = _cut(order, batch_size)
+        sizes = self.lengths[row, batches].max(1).sum(1)
+        return _in_step(batches[np.lexsort((sizes, _windows(batches)))], epoch)
 
-        Every row visits a window's short and long batches in the same sequence, which depends on
-        the epoch alone. So the rows of a stack need less padding, and still ignore each other.
-        """
-        order = np.pad(order, (0, -len(order) % batch_size), constant_values=BLANK)
-        steps = np.arange(len(order) // batch_size)
-        for field, batches_together in ((1, BANDS**2), (0, BANDS)) if sort else ():
-            groups = np.repeat(steps // batches_together, batch_size)
+    def by_length(self, row: int, order: Indices, batch_size: int, epoch: int) -> Indices:
+        """Cut `order` into batches [steps, batch_size] that each have words of like length."""
+        order = _cut(order, batch_size).ravel()
+        for field, batches_together in ((1, _WINDOW), (0, _BANDS)):
+            groups = np.arange(len(order)) // (batch_size * batches_together)
             order = order[np.lexsort((self.lengths[row, order, field], groups))]
-        batches, windows = order.reshape(-1, batch_size), steps // BANDS**2
-        if not sort:
-            batches = batches[np.lexsort((self.lengths[row, batches].max(1).sum(1), windows))]
-        return batches[np.lexsort((np.random.default_rng(epoch).random(len(steps)), windows))]
+        return _in_step(_cut(order, batch_size), epoch)
 
     def schedule(self, batches: Indices) -> "Schedule":
         """`batches` is [rows, steps, batch_size]."""

@@ -157,9 +157,7 @@ class EditTask(InflectionTask):
 
     def begin_epoch(self, epoch: int) -> None:
         batches = [
-            self.examples.in_windows(
-                row, self._draw(row, epoch), self.settings.batch_size, epoch, sort=True
-            )
+            self.examples.by_length(row, self._draw(row, epoch), self.settings.batch_size, epoch)
             for row in range(len(self.members))
         ]
         self.schedule = self.examples.schedule(np.stack(batches))

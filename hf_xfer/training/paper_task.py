@@ -61,11 +61,11 @@ class PaperTask(InflectionTask):
         return 1
 
     def begin_epoch(self, epoch: int) -> None:
+        cut = self.examples.by_length if self.settings.sort_batches else self.examples.as_drawn
         batches = []
         for row, job in enumerate(self.jobs):
             order = np.random.default_rng([job.seed, epoch]).permutation(self.examples.counts[row])
-            size, sort = self.settings.batch_size, self.settings.sort_batches
-            batches.append(self.examples.in_windows(row, order, size, epoch, sort=sort))
+            batches.append(cut(row, order, self.settings.batch_size, epoch))
         self.schedule = self.examples.schedule(np.stack(batches))
 
     def log_likelihood(self, *batch: Tensor) -> Tensor:

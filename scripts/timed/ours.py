@@ -21,7 +21,7 @@ from hf_xfer.models.modeling_lstm import LstmLanguageModel
 from hf_xfer.settings import LanguageModelSettings
 from hf_xfer.studies.execution import make_accelerator
 from hf_xfer.tokenization.word_vocabulary import WordVocabulary
-from hf_xfer.training import batches, hardware
+from hf_xfer.training import hardware
 from hf_xfer.training.language_model_task import LanguageModelTask, Phase
 
 
@@ -96,9 +96,7 @@ def agreement(folder):
 
 
 def curve(folder, mode):
-    """Without its speed-ups, training is in float32 and takes its batches as they come."""
-    if mode == "plain":
-        batches.BANDS = 1
+    """Without the one speed-up that changes its arithmetic, training is in float32."""
     settings = {"precision": "float32" if mode == "plain" else "auto", "epochs": 8}
     settings["sort_batches"] = mode == "sorted"
     overrides = {"seeds": [1, 2], "source_size": 6000, "training": settings}
