@@ -4,6 +4,7 @@ import pytest
 import torch
 
 from hf_xfer.models import edit_network, gru_network
+from hf_xfer.models.attention_decoder import Attended, decoder_step, exponential_keys
 from hf_xfer.models.configuration_inflector import EditInflectorConfig, GruInflectorConfig
 from hf_xfer.models.gru import bidirectional_gru
 from hf_xfer.models.modeling_inflector import EditInflector, GruInflector
@@ -25,6 +26,30 @@ def test_gru_and_its_gradients_agree_with_torch():
     torch.testing.assert_close(ours, theirs)
     gradients = [torch.autograd.grad(y.sin().sum(), reference.parameters()) for y in (ours, theirs)]
     torch.testing.assert_close(*gradients)
+
+
+def test_words_that_share_prefixes_are_read_as_if_alone():
+    table, recurrent = torch.randn(1, 4, 30).double(), torch.randn(1, 2, 5, 15).double()
+    ids = torch.randint(1, 4, (1, 300, 6)) * (torch.arange(6) < torch.randint(1, 7, (300, 1)))
+    with torch.no_grad():
+        together = bidirectional_gru(table, recurrent, ids)
+        alone = [bidirectional_gru(table, recurrent, few) for few in ids.split(30, 1)]
+    torch.testing.assert_close(together, torch.cat(alone, 1))
+
+
+@pytest.mark.parametrize("beams", [1, 3])
+@pytest.mark.parametrize(("key_size", "query_size"), [(1, 1), (6, 6), (1, 500), (500, 0.1)])
+def test_attention_is_bahdanaus_also_where_exponentials_overflow(beams, key_size, query_size):
+    keys, values = torch.randn(1, 2, 7, 4) * key_size, torch.randn(1, 2, 7, 8)
+    vector, recurrent = torch.randn(1, 1, 4), torch.randn(1, 4, 16) * query_size / 2
+    state = torch.randn(1, 2 * beams, 4)
+    padding, context = torch.zeros(1, 2, 7), torch.zeros(1, 8, 12)
+    attended = Attended(exponential_keys(keys), values, padding, 2 * vector, recurrent, context)
+    step = decoder_step(attended, torch.zeros(1, 2 * beams, 12), state)
+    query = (state @ recurrent[..., 12:]).view(1, 2, beams, 1, 4)
+    expected = ((keys.unsqueeze(2) + query).tanh() * vector).sum(-1).softmax(-1)
+    torch.testing.assert_close(step.attention, expected)
+    torch.testing.assert_close(step.context, (expected @ values).flatten(1, 2))
 
 
 def randomised(model):

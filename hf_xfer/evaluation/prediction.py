@@ -43,7 +43,7 @@ def predict(
         input_ids = encode_rows(tokenizer, piece, language or tokenizer.languages[0])
         with torch.inference_mode():
             found = model.search(input_ids.to(model.device), beams, n_best)
-        tokens = [[t for t in row if t] for row in found.tokens.flatten(0, 1).tolist()]
+        tokens = [list(filter(None, row)) for row in found.tokens.flatten(0, 1).tolist()]
         forms = map(tokenizer.backend_tokenizer.decode, tokens)
         candidates += [
             Candidate(form, math.exp(score), EOS not in ids and score > -math.inf)

@@ -1,7 +1,7 @@
 """The recurrent part of a decoder with additive attention (Bahdanau et al. 2015, appendix A).
 
-The energy v . tanh(key + query) equals 2v . sigmoid(2 * (key + query)) less a constant that the
-softmax ignores. Keys and `vector` arrive doubled, which leaves one cheap sigmoid per step.
+The energy v . tanh(key + query) equals 2v . 1 / (1 + exp(-2 key) * exp(-2 query)), less a constant
+that the softmax ignores. So each key and each query needs an exponential, but no pair of them does.
 """
 
 from typing import Any, NamedTuple
@@ -10,16 +10,23 @@ import torch
 from torch import Tensor
 
 from .gru import gru_cell, gru_slopes, stack_steps
-from .stacked_ops import fusable, weight_gradient
+from .stacked_ops import dots, fusable, untracked, weight_gradient, weighted_sums, width
+
+# tanh is 1 to rounding long before this. Within it, exp(-2 key) is neither zero nor infinite.
+_LARGEST_KEY = 30
+
+
+def exponential_keys(keys: Tensor) -> Tensor:
+    return (keys.clamp(-_LARGEST_KEY, _LARGEST_KEY) * -2).exp()
 
 
 class Attended(NamedTuple):
     """What the decoder needs at every step."""
 
-    keys: Tensor  # [runs, words, length, hidden]
+    keys: Tensor  # [runs, words, length, hidden], from `exponential_keys`
     values: Tensor  # [runs, words, length, 2 * hidden]
     padding: Tensor  # [runs, words, length]: 0, or NEVER on padding
-    vector: Tensor  # [runs, hidden, 1]
+    vector: Tensor  # [runs, 1, hidden]: 2v
     recurrent: Tensor  # [runs, hidden, 4 * hidden]: the state to three gates and the query
     context: Tensor  # [runs, 2 * hidden, 3 * hidden]: the context to three gates
 
@@ -38,12 +45,12 @@ class Step(NamedTuple):
 def _attend(
     query: Tensor, keys: Tensor, values: Tensor, padding: Tensor, vector: Tensor
 ) -> tuple[Tensor, Tensor, Tensor]:
-    runs, words, length, hidden = keys.shape
-    query = query.view(runs, words, -1, 1, hidden)
-    activations = torch.add(keys.unsqueeze(2), query, alpha=2).sigmoid_()
-    energies = torch.bmm(vector.mT, activations.view(runs, -1, hidden).mT)
-    attention = (energies.view(runs, words, -1, length) + padding.unsqueeze(2)).softmax(-1)
-    return (attention @ values).flatten(1, 2), attention, activations
+    (runs, words, length, _), hidden = keys.shape, width(keys)
+    query = (query * -2).exp_().view(runs, words, -1, 1, hidden)
+    activations = torch.addcmul(keys.new_ones(()), keys.unsqueeze(2), query).reciprocal_()
+    energies = dots(activations.view(runs, -1, hidden), vector).view(runs, words, -1, length)
+    attention = (energies + padding.unsqueeze(2)).softmax(-1)
+    return weighted_sums(attention, values), attention, activations
 
 
 def decoder_step(attended: Attended, from_input: Tensor, state: Tensor) -> Step:
@@ -59,21 +66,33 @@ def decoder_step(attended: Attended, from_input: Tensor, state: Tensor) -> Step:
 
 @fusable
 def _attend_backward(
-    d_context: Tensor, values: Tensor, attention: Tensor, activations: Tensor
-) -> tuple[Tensor, Tensor, Tensor]:
-    """Gradients of the energies, and of keys and query up to the factor `vector`."""
-    d_attention = d_context.unsqueeze(2) @ values.mT
+    d_context: Tensor,
+    values: Tensor,
+    attention: Tensor,
+    activations: Tensor,
+    d_keys: Tensor,
+    d_vector: Tensor,
+) -> Tensor:
+    """Add to `d_keys` and `d_vector`, and return the query's gradient.
+
+    The gradients of keys and query still lack the factor `vector`, and `d_vector` is by word.
+    """
+    d_attention = dots(values, d_context.unsqueeze(2))
     d_energies = torch.ops.aten._softmax_backward_data(d_attention, attention, -1, attention.dtype)
-    slopes = torch.addcmul(activations, activations, activations, value=-1).squeeze(2)
-    return d_energies, slopes, (d_energies @ slopes).squeeze(2)
+    activations = activations.view(*d_keys.shape[:-1], width(d_keys))
+    slopes = torch.addcmul(activations, activations, activations, value=-1)
+    d_keys.addcmul_(d_energies.mT, slopes)
+    d_vector += weighted_sums(d_energies, activations)
+    return weighted_sums(d_energies, slopes)
 
 
 class _Scan(torch.autograd.Function):
     @staticmethod
+    @untracked
     def forward(ctx: Any, inputs: Tensor, initial: Tensor, *fields: Tensor) -> Tensor:
-        attended = Attended(*fields)
-        ctx.steps, state = [], initial
-        for from_input in inputs.unbind(1):
+        attended = Attended(*map(Tensor.detach, fields))
+        ctx.steps, state = [], initial.detach()
+        for from_input in inputs.detach().unbind(1):
             ctx.steps.append(decoder_step(attended, from_input, state))
             state = ctx.steps[-1].state
         outputs = torch.cat(stack_steps([step[:2] for step in ctx.steps]), -1)
@@ -81,10 +100,11 @@ class _Scan(torch.autograd.Function):
         return outputs
 
     @staticmethod
+    @untracked
     def backward(ctx: Any, d_outputs: Tensor) -> tuple[Tensor | None, ...]:
-        initial, outputs, *fields = ctx.saved_tensors
+        initial, outputs, *fields = map(Tensor.detach, ctx.saved_tensors)
         attended, steps = Attended(*fields), ctx.steps
-        runs, _, hidden = initial.shape
+        hidden = width(initial)
         states, contexts = outputs.split_with_sizes((hidden, 2 * hidden), -1)
         previous = torch.cat([initial.unsqueeze(1), states[:, :-1]], 1)
         slopes = gru_slopes(previous, *stack_steps([step[-3:] for step in steps]))
@@ -93,10 +113,10 @@ class _Scan(torch.autograd.Function):
         direct = d_outputs.split_with_sizes((hidden, 2 * hidden), -1)
         d_states, d_contexts = (each.unbind(1) for each in direct)
         to_context, to_state = attended.context.mT, attended.recurrent.mT
-        query_scale = attended.vector.mT * 2
+        query_scale = attended.vector * 2
 
         d_keys = torch.zeros_like(attended.keys)
-        d_vector = initial.new_zeros(runs, 1, hidden)
+        d_vector = torch.zeros_like(initial)
         d_state = torch.zeros_like(initial)
         gradients: list[tuple[Tensor, ...]] = []
         for index, step in reversed(list(enumerate(steps))):
@@ -104,11 +124,9 @@ class _Scan(torch.autograd.Function):
             per_gate = d_state.unsqueeze(-2)
             d_input = by_input[index].mul_(per_gate).flatten(-2)
             d_context = torch.baddbmm(d_contexts[index], d_input, to_context)
-            d_energies, key_slopes, d_query = _attend_backward(
-                d_context, attended.values, step.attention, step.activations
+            d_query = _attend_backward(
+                d_context, attended.values, step.attention, step.activations, d_keys, d_vector
             )
-            d_keys.addcmul_(d_energies.mT, key_slopes)
-            d_vector.baddbmm_(d_energies.view(runs, 1, -1), step.activations.view(runs, -1, hidden))
             d_gates = by_state[index].mul_(per_gate).flatten(-2)
             d_projected = torch.cat([d_gates, d_query.mul_(query_scale)], -1)
             d_state = torch.bmm(d_projected, to_state).addcmul_(d_state, by_previous[index])
@@ -120,10 +138,10 @@ class _Scan(torch.autograd.Function):
         return (
             d_inputs,
             d_state,
-            d_keys.mul_(attended.vector.mT.unsqueeze(1)),
+            d_keys.mul_(-attended.vector.unsqueeze(1)).div_(attended.keys),
             attention.mT @ d_all_contexts.transpose(1, 2),
             None,
-            d_vector.mT,
+            d_vector.sum(1, keepdim=True),
             weight_gradient(previous, d_projections),
             weight_gradient(contexts, d_inputs),
         )

@@ -4,7 +4,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from .attention_decoder import Attended, decoder_scan, decoder_step
+from .attention_decoder import Attended, decoder_scan, decoder_step, exponential_keys
 from .configuration_inflector import GruInflectorConfig
 from .gru import bidirectional_gru
 from .stacked_ops import (
@@ -66,7 +66,7 @@ def encode(weights: Weights, input_ids: Tensor) -> Memory:
     values = bidirectional_gru(table, weights["encoder_recurrent"], input_ids)
     return {
         "values": values,
-        "keys": project(values, weights["attention_key"] * 2),
+        "keys": exponential_keys(project(values, weights["attention_key"])),
         "padding": (input_ids == PAD).to(values.dtype) * NEVER,
     }
 
@@ -82,7 +82,7 @@ def _attended(weights: Weights, memory: Memory) -> Attended:
         memory["keys"],
         memory["values"],
         memory["padding"],
-        weights["attention_vector"] * 2,
+        weights["attention_vector"].mT * 2,
         weights["decoder_recurrent"],
         weights["decoder_context"],
     )

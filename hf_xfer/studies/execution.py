@@ -29,7 +29,7 @@ from ..training.loop import Event, Listener, Task, train
 from ..training.workers import run_all
 from .experiment import Experiment
 from .folder import StudyFolder
-from .planning import make_plan
+from .planning import Plan, make_plan
 
 log = logging.getLogger(__name__)
 
@@ -76,7 +76,7 @@ def executed(
                 accelerator.num_processes,
             )
         accelerator.init_trackers("hf-xfer", {k: str(v) for k, v in experiment.identity().items()})
-        trainer = _Trainer(experiment, folder, accelerator, plan.threads, total)
+        trainer = _Trainer(experiment, folder, accelerator, plan)
         try:
             with _progress(total, experiment.unit, folder, accelerator) as listen:
                 run_all(
@@ -128,15 +128,10 @@ def _progress(
 
 class _Trainer:
     def __init__(
-        self,
-        experiment: Experiment,
-        folder: StudyFolder,
-        accelerator: Accelerator,
-        threads: int,
-        work: int,
+        self, experiment: Experiment, folder: StudyFolder, accelerator: Accelerator, plan: Plan
     ) -> None:
         self.experiment, self.folder, self.accelerator = experiment, folder, accelerator
-        self.threads, self.compiled = threads, hardware.pays_to_compile(accelerator.device, work)
+        self.threads, self.compiled = plan.threads, plan.compiled
 
     def complete(self, runs: list[Run], listen: Listener) -> None:
         """Train a stack and save its runs, in two halves if it does not fit in memory."""

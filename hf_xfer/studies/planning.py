@@ -17,12 +17,14 @@ from .experiment import Experiment
 from .folder import StudyFolder
 
 _TIMED_STEPS = 10
+_FEWEST_COMPILED = 4  # runs in a stack; with fewer, calling compiled code costs what it saves
 
 
 class Plan(NamedTuple):
     stacks: list[list[Run]]  # those with work left, the longest first
     workers: int  # on each process
     threads: int  # of each worker
+    compiled: bool
 
 
 def make_plan(experiment: Experiment, folder: StudyFolder | None, accelerator: Accelerator) -> Plan:
@@ -43,9 +45,11 @@ def make_plan(experiment: Experiment, folder: StudyFolder | None, accelerator: A
     groups: dict[Hashable, list[Run]] = defaultdict(list)
     for run in experiment.runs:
         groups[experiment.stack_key(run)].append(run)
+    compilable = 0
     for group in groups.values():
         capacity = experiment.stack_capacity(group[0], device)
         size = math.ceil(len(group) / (hands * math.ceil(len(group) / (hands * capacity))))
+        compilable += sum(map(experiment.work, group)) if size >= _FEWEST_COMPILED else 0
         # One source's words have like lengths, so its runs share a stack with little padding.
         left = [
             run for run in group if run.id in by_id and not (folder and folder.is_finished(run))
@@ -53,8 +57,9 @@ def make_plan(experiment: Experiment, folder: StudyFolder | None, accelerator: A
         left.sort(key=lambda run: run.source)
         stacks += [left[start : start + size] for start in range(0, len(left), size)]
     stacks.sort(key=lambda runs: -sum(map(experiment.work, runs)))
+    compiled = hardware.pays_to_compile(device, compilable // hands)
     # A forked process would hang in OpenMP if its parent had ever used a thread pool.
-    return Plan(stacks, workers, cores if workers == 1 else 1)
+    return Plan(stacks, workers, cores if workers == 1 else 1, compiled)
 
 
 def estimate_seconds(experiment: Experiment, plan: Plan, accelerator: Accelerator) -> float:

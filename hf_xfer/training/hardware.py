@@ -2,11 +2,16 @@
 
 import contextlib
 import ctypes
+import functools
 import importlib.util
+import math
 import os
+import platform
 import shutil
 import sys
+import sysconfig
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -14,8 +19,9 @@ from torch import Tensor
 
 from ..models.stacked_ops import compiler
 
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
-_EXAMPLES_WORTH_COMPILING = 10_000_000
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _MADV_HUGEPAGE = -1, -3, 14
+_HUGE_HEAP_BYTES = 2**28
+_EXAMPLES_WORTH_COMPILING = {"cpu": 400_000, "cuda": 10_000_000}
 
 
 def cores() -> int:
@@ -32,9 +38,12 @@ def has_bfloat16(device: torch.device) -> bool:
 
 
 def pays_to_compile(device: torch.device, examples: int) -> bool:
-    """Compiling takes half a minute. On a CPU it gains too little to be worth that."""
-    has_compiler = shutil.which("gcc") and importlib.util.find_spec("triton")
-    return device.type == "cuda" and bool(has_compiler) and examples > _EXAMPLES_WORTH_COMPILING
+    """Whether one worker with so many examples wins back the half minute that compiling takes."""
+    if examples <= _EXAMPLES_WORTH_COMPILING.get(device.type, math.inf) or sys.platform != "linux":
+        return False
+    has_headers = Path(sysconfig.get_path("include"), "Python.h").is_file()
+    has_backend = device.type == "cpu" or importlib.util.find_spec("triton")
+    return bool(shutil.which(os.environ.get("CXX", "g++")) and has_headers and has_backend)
 
 
 def working_dtype(device: torch.device, precision: str) -> torch.dtype:
@@ -43,14 +52,25 @@ def working_dtype(device: torch.device, precision: str) -> torch.dtype:
     return torch.float64 if precision == "float64" else torch.float32
 
 
+@functools.cache
+def keep_freed_memory() -> None:
+    """glibc hands large blocks back after each step, and faulting them in again is slow."""
+    if platform.libc_ver()[0] != "glibc":
+        return
+    libc = ctypes.CDLL(None)
+    libc.mallopt(_M_MMAP_THRESHOLD, 2**30)
+    libc.mallopt(_M_TRIM_THRESHOLD, 2**30)
+    # The heap that this block leaves behind gets huge pages as it comes into use.
+    libc.valloc.restype = ctypes.c_void_p
+    block = ctypes.c_void_p(libc.valloc(_HUGE_HEAP_BYTES))
+    libc.madvise(block, _HUGE_HEAP_BYTES, _MADV_HUGEPAGE)
+    libc.free(block)
+
+
 @contextlib.contextmanager
 def tuned(threads: int, *, compiled: bool = False) -> Iterator[None]:
     """Settings for a training job, undone afterwards where they can be."""
-    if sys.platform == "linux":
-        # glibc hands large blocks back after each step, and faulting them in again is slow.
-        libc = ctypes.CDLL(None)
-        libc.mallopt(_M_MMAP_THRESHOLD, 2**30)
-        libc.mallopt(_M_TRIM_THRESHOLD, 2**30)
+    keep_freed_memory()
     before = torch.get_num_threads()
     torch.set_num_threads(threads)
     torch.set_flush_denormal(True)  # decaying optimiser state reaches them, and they are slow
