@@ -142,6 +142,11 @@ class Benchmark:
         for beams, peer_words in ((1, 2048), (5, 256)):
             self.decoding(beams, peer_words)
 
+    def compiled(self):
+        ours = measure([*OURS, "compiled", self.folder])
+        work = f"8 runs, compiled in {ours['compiling']:.0f} s, against not compiled"
+        show(work, "examples/s", ours["compiled"], ours["memory"], ours["plain"], ours["memory"])
+
     def decoding(self, beams, peer_words):
         peer = measure([*self.peers, "inflect", self.folder, beams, peer_words])
         ours, rate = measure([*OURS, "inflect", self.folder, beams]), peer_words / peer["seconds"]
@@ -283,7 +288,7 @@ class Benchmark:
 
 
 def main():
-    usual = ["start", "inflection", "language_model", "agreement", "scale"]
+    usual = ["start", "inflection", "compiled", "language_model", "agreement", "scale"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--peers", required=True, help="the Python of the peers' environment")
     parser.add_argument(

@@ -128,7 +128,7 @@ def test_two_processes_equal_one_also_when_they_take_over_its_work(studies, kind
     cli(*command, tmp_path / "one")
     assert interrupt([*COMMAND, *command, tmp_path / "two"], tmp_path / "two", signal.SIGKILL)
     result = run([*launcher(), *command, tmp_path / "two"], env={"CUDA_VISIBLE_DEVICES": ""})
-    assert "2 launched processes" in result.stderr
+    assert "Launched processes: 2." in result.stderr
     assert_same(tmp_path / "one", tmp_path / "two", tolerance=1e-8)
     for one, two in zip(
         *(results(tmp_path / name).values() for name in ("one", "two")), strict=True

@@ -30,6 +30,8 @@ def main() -> None:
         sys.stdout.reconfigure(encoding="utf-8")
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, _stop)
+    # OpenMP's threads spin while they wait, which on a busy machine keeps the awaited one waiting.
+    os.environ.setdefault("GOMP_SPINCOUNT", "3000")
     # Loading torch and transformers makes millions of objects, and collecting costs a second.
     gc.set_threshold(200_000, 50, 100)
     try:

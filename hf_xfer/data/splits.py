@@ -51,7 +51,8 @@ def describe(rows: Sequence[Row]) -> str:
 def describe_overlap(rows: Sequence[Row], other: Sequence[Row]) -> str:
     cells, lemmas = {row.cell for row in other}, {row.lemma for row in other}
     same_cell = sum(row.cell in cells for row in rows)
-    return f"{same_cell:,} rows and the lemmas of {sum(row.lemma in lemmas for row in rows):,}"
+    same_lemma = sum(row.lemma in lemmas for row in rows)
+    return f"{same_lemma:,} by lemma, {same_cell:,} by lemma and tags"
 
 
 def shared_symbols(target: Sequence[Row], source: Sequence[Row]) -> dict[str, list[int]]:

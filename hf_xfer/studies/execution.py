@@ -71,7 +71,7 @@ def executed(
         if is_main:
             left = sum(not folder.is_finished(run) for run in experiment.runs)
             log.info(
-                "%d of %d runs to train, in %d stacks, on %s (%d launched processes).",
+                "Runs to train: %d of %d. Stacks: %d. Device: %s. Launched processes: %d.",
                 *(left, len(experiment.runs), len(plan.stacks), accelerator.device.type),
                 accelerator.num_processes,
             )

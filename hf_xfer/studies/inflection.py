@@ -95,17 +95,13 @@ class InflectionExperiment(Experiment):
             ("test", self.test, "dev", self.dev),
         ):
             if rows and other:
-                log.info(
-                    "Of %s, %s are also in %s.",
-                    name,
-                    splits.describe_overlap(rows, other),
-                    other_name,
-                )
+                overlap = splits.describe_overlap(rows, other)
+                log.info("Rows of %s that are also in %s: %s.", name, other_name, overlap)
         for name, shared in self.shared.items():
             counts = ", ".join(
                 f"{some} of {every} {kind}" for kind, (some, every) in shared.items()
             )
-            log.info("%s shares with %s: %s.", name, self.study.target.name, counts)
+            log.info("Of %s, also in %s: %s.", self.study.target.name, name, counts)
 
     def target_rows(self, size: int, seed: int) -> list[Row]:
         return splits.sample(self.pool, size, seed if self.study.resample_target else None)

@@ -1,6 +1,7 @@
 """Our side of the benchmark. Each function runs in a fresh process and prints one JSON object."""
 
 import json
+import os
 import sys
 import time
 from pathlib import Path
@@ -20,6 +21,8 @@ from hf_xfer.models.configuration_lstm import LstmConfig
 from hf_xfer.models.modeling_lstm import LstmLanguageModel
 from hf_xfer.settings import LanguageModelSettings
 from hf_xfer.studies.execution import make_accelerator
+from hf_xfer.studies.inflection import InflectionExperiment
+from hf_xfer.studies.study_file import load_study
 from hf_xfer.tokenization.word_vocabulary import WordVocabulary
 from hf_xfer.training import hardware
 from hf_xfer.training.language_model_task import LanguageModelTask, Phase
@@ -56,6 +59,24 @@ def inflect(folder, beams):
         seconds[f"pipeline {count}"] = _timed(pipe, pairs, num_beams=beams)[0]
         seconds[f"generate {count}"], forms = _timed(generate, pairs)
     return seconds | {"letters": sum(map(len, forms)) / len(forms)}
+
+
+def compiled(folder, steps=25):
+    """Seconds for a stack's steps, plain and compiled in turn, and to compile from no cache."""
+    os.environ["TORCHINDUCTOR_CACHE_DIR"] = f"{folder}/compiled"
+    experiment = InflectionExperiment(load_study(f"{folder}/study.yaml"))
+    task = experiment.task(experiment.runs, make_accelerator())
+    task.begin_epoch(0)
+
+    def seconds(is_compiled):
+        with hardware.tuned(1, compiled=is_compiled):
+            return _timed(lambda: [task.step(0, step) for step in range(steps)])[0]
+
+    first = seconds(True)
+    plain, fused = np.mean([(seconds(False), seconds(True)) for _ in range(2)], 0)
+    rates = {"plain": plain, "compiled": fused}
+    rates = {name: steps * task.work_per_step / each for name, each in rates.items()}
+    return rates | {"compiling": first - fused}
 
 
 def language_model(steps):
