@@ -23,18 +23,13 @@ def _cut(order: Indices, batch_size: int) -> Indices:
     return padded.reshape(-1, batch_size)
 
 
-def _windows(batches: Indices) -> Indices:
-    return np.arange(len(batches)) // _WINDOW
-
-
-def _in_step(batches: Indices, epoch: int) -> Indices:
-    """Shuffle each window's batches, which arrive from short to long, by the epoch alone.
+def _in_step(batches: Indices, window: int, epoch: int) -> Indices:
+    """Shuffle each window's batches, which arrive in order of length, by the epoch alone.
 
     So the rows of a stack take their long batches at the same time, and still ignore each other.
     """
-    return batches[
-        np.lexsort((np.random.default_rng(epoch).random(len(batches)), _windows(batches)))
-    ]
+    ranks = np.random.default_rng(epoch).random(len(batches))
+    return batches[np.lexsort((ranks, np.arange(len(batches)) // window))]
 
 
 class Examples:
@@ -62,8 +57,9 @@ class Examples:
     def as_drawn(self, row: int, order: Indices, batch_size: int, epoch: int) -> Indices:
         """Cut `order` into batches [steps, batch_size] as it comes."""
         batches = _cut(order, batch_size)
-        sizes = self.lengths[row, batches].max(1).sum(1)
-        return _in_step(batches[np.lexsort((sizes, _windows(batches)))], epoch)
+        forms, inputs = self.lengths[row, batches].max(1).T[:2]
+        # Inputs rise and fall in turn, so that neighbours in this order are alike in both.
+        return _in_step(batches[np.lexsort((inputs * (-1) ** forms, forms))], len(batches), epoch)
 
     def by_length(self, row: int, order: Indices, batch_size: int, epoch: int) -> Indices:
         """Cut `order` into batches [steps, batch_size] that each have words of like length."""
@@ -71,7 +67,7 @@ class Examples:
         for field, batches_together in ((1, _WINDOW), (0, _BANDS)):
             groups = np.arange(len(order)) // (batch_size * batches_together)
             order = order[np.lexsort((self.lengths[row, order, field], groups))]
-        return _in_step(_cut(order, batch_size), epoch)
+        return _in_step(_cut(order, batch_size), _WINDOW, epoch)
 
     def schedule(self, batches: Indices) -> "Schedule":
         """`batches` is [rows, steps, batch_size]."""
