@@ -69,6 +69,18 @@ def test_hand_written_backward_equals_autograd_through_the_steps(readout):
     assert_same_loss(model, fast, model(ids, labels=labels).loss * 7)
 
 
+@pytest.mark.parametrize("dtype", [torch.float16, torch.bfloat16])
+def test_half_precision_copes_with_large_keys(dtype):
+    sizes = {"vocab_size": 8, "input_vocab_size": 11, "hidden_size": 6, "embedding_size": 5}
+    model = randomised(GruInflector(GruInflectorConfig(**sizes)))
+    model.weights["attention_key"].data *= 20
+    model.weights["decoder_recurrent"].data[..., 18:] *= 20
+    inputs = {"input_ids": torch.randint(4, 11, (50, 6)), "labels": torch.randint(4, 8, (50, 3))}
+    exact = model(**inputs).loss.item()
+    assert model.to(dtype)(**inputs).loss.item() == pytest.approx(exact, rel=0.02)
+    assert model.search(inputs["input_ids"], beams=2, limit=4).scores.isfinite().all()
+
+
 def assert_same_loss(model, *losses):
     torch.testing.assert_close(*losses)
     torch.testing.assert_close(*(torch.autograd.grad(loss, model.parameters()) for loss in losses))
@@ -79,6 +91,14 @@ def transducer():
     sizes = {"hidden_size": 5, "embedding_size": 4, "joint_size": 6}
     config = EditInflectorConfig(vocab_size=264, input_vocab_size=268, **sizes)
     return randomised(EditInflector(config))
+
+
+@pytest.mark.parametrize("dtype", [torch.float16, torch.bfloat16])
+def test_a_transducer_runs_in_half_precision(transducer, dtype):
+    ids, labels = torch.tensor([[1, 264, 266, 260, 261, 2]]), torch.tensor([[260, 261, 263, 2]])
+    exact = transducer(ids, labels=labels).loss.item()
+    assert transducer.to(dtype)(ids, labels=labels).loss.item() == pytest.approx(exact, rel=0.02)
+    assert transducer.search(ids, beams=2, limit=4).scores.isfinite().all()
 
 
 def test_lattice_likelihood_equals_decoding_letter_by_letter(transducer):

@@ -17,6 +17,7 @@ _LARGEST_KEY = 30
 
 
 def exponential_keys(keys: Tensor) -> Tensor:
+    keys = keys.float() if keys.dtype == torch.float16 else keys  # float16 ends at exp(11)
     return (keys.clamp(-_LARGEST_KEY, _LARGEST_KEY) * -2).exp()
 
 
@@ -46,10 +47,10 @@ def _attend(
     query: Tensor, keys: Tensor, values: Tensor, padding: Tensor, vector: Tensor
 ) -> tuple[Tensor, Tensor, Tensor]:
     (runs, words, length, _), hidden = keys.shape, width(keys)
-    query = (query * -2).exp_().view(runs, words, -1, 1, hidden)
+    query = (query.to(keys.dtype) * -2).exp_().view(runs, words, -1, 1, hidden)
     activations = torch.addcmul(keys.new_ones(()), keys.unsqueeze(2), query).reciprocal_()
-    energies = dots(activations.view(runs, -1, hidden), vector).view(runs, words, -1, length)
-    attention = (energies + padding.unsqueeze(2)).softmax(-1)
+    energies = dots(activations.view(runs, -1, hidden).to(vector.dtype), vector)
+    attention = (energies.view(runs, words, -1, length) + padding.unsqueeze(2)).softmax(-1)
     return weighted_sums(attention, values), attention, activations
 
 

@@ -23,7 +23,7 @@ from .gru_network import encode as gru_encode
 from .gru_network import initial_weights as gru_initial_weights
 from .gru_network import start as gru_start
 from .search import Decoder, Found, beam_search, concatenate, pad_to
-from .stacked_ops import BOS, PAD, UNK, Memory, State, Weights, left_align
+from .stacked_ops import BOS, PAD, UNK, Memory, State, Weights, left_align, precise
 from .strict_loading import StrictModel
 
 # The default search tries these widths in turn, each on the words not yet proved exact.
@@ -104,7 +104,7 @@ class Inflector(StrictModel, GenerationMixin):
         network, weights = type(self), dict(self.weights)
         memory = network.encode(weights, input_ids.expand(self.config.members, -1, -1))
         shares = getattr(self.config, "member_weights", None) or [1.0] * self.config.members
-        log_weights = torch.tensor(shares).log().log_softmax(0).to(self.device, self.dtype)
+        log_weights = torch.tensor(shares).log().log_softmax(0).to(self.device, precise(self.dtype))
         advance = functools.partial(network.advance, weights)
         return Decoder(advance, memory, network.start(weights, memory), log_weights)
 

@@ -97,7 +97,7 @@ def weighted_sums(weights: Tensor, rows: Tensor) -> Tensor:
 @functools.lru_cache(maxsize=8)
 @torch.inference_mode(False)
 def _bags(count: int, length: int) -> tuple[Tensor, Tensor]:
-    ids = torch.arange(count * length)
+    ids = torch.arange(count * length, device="cpu")
     return ids, ids[::length].contiguous()
 
 
