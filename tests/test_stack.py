@@ -1,5 +1,6 @@
 """A run's result never depends on its stack-mates."""
 
+import numpy as np
 import pytest
 import torch
 from helpers import SMALL_BEST, SMALL_PAPER
@@ -8,6 +9,7 @@ from hf_xfer.data.perturbations import perturb
 from hf_xfer.data.word_lists import Reading, read_rows
 from hf_xfer.evaluation.prediction import predict
 from hf_xfer.settings import BestSettings, PaperSettings
+from hf_xfer.training.batches import Examples
 from hf_xfer.training.edit_task import EditTask
 from hf_xfer.training.inflection_task import Job
 from hf_xfer.training.loop import train
@@ -81,3 +83,16 @@ def test_an_epoch_visits_every_example_once(words):
         orders.append([index for index in task.schedule.batches.flatten().tolist() if index >= 0])
         assert sorted(orders[-1]) == list(range(1547))
     assert orders[0] != orders[1]
+
+
+def test_aligning_a_stack_leaves_each_batch_as_drawn_and_saves_padding():
+    rng = np.random.default_rng(0)
+    lengths = rng.poisson([10, 16], (4000, 2)) + 1
+    examples = Examples([[([1] * f, [1] * i) for f, i in lengths]] * 8, torch.device("cpu"))
+    drawn = np.stack([rng.permutation(4000).reshape(-1, 20) for _ in range(8)])
+    aligned = np.stack([examples.as_drawn(row, drawn[row].ravel(), 20, 0) for row in range(8)])
+    for before, after in zip(drawn.tolist(), aligned.tolist(), strict=True):
+        assert sorted(before) == sorted(after)
+    widths = np.array(examples.schedule(aligned).widths)
+    assert (widths.mean(0) < 0.93 * np.mean(examples.schedule(drawn).widths, 0)).all()
+    assert abs(np.corrcoef(widths[:, 0], range(200))[0, 1]) < 0.2  # not short ones first

@@ -58,12 +58,12 @@ def _unigram(file: Location, encoding: str) -> dict[str, Any]:
 def _inflection(
     loaded: "Loaded", file: Location, reading: Reading, beams: int | None
 ) -> dict[str, Any]:
-    from ..evaluation.prediction import unseen_symbols
+    from ..evaluation.prediction import with_unseen_symbols
 
     rows = read_rows(file, reading)
     forms = [best.form for (best,) in predict_and_warn(loaded, rows, os.fspath(file), beams, 1)]
     distances = scores.edit_distances(forms, scores.accepted_forms(rows))
-    unseen = sum(bool(unseen_symbols(loaded.tokenizer, row, loaded.language)) for row in rows)
+    unseen = len(with_unseen_symbols(loaded.tokenizer, rows, loaded.language))
     # An inflector answers every row, even one with symbols that it has never seen.
     counts = {"n": len(distances), "coverage": len(distances) / len(rows), "unseen": unseen}
     return scores.inflection_scores(distances) | counts

@@ -80,13 +80,11 @@ def predict_and_warn(
     loaded: "Loaded", rows: Sequence[Row], name: str, beams: int | None, n_best: int
 ) -> "list[list[Candidate]]":
     """Predict, and tell the user which rows the model could not read or finish."""
-    from ..evaluation.prediction import predict, unseen_symbols
+    from ..evaluation.prediction import predict, with_unseen_symbols
 
     model, tokenizer, language = loaded
     found = predict(model, tokenizer, rows, beams=beams, n_best=n_best, language=language)
-    unseen = [
-        (row, symbols) for row in rows if (symbols := unseen_symbols(tokenizer, row, language))
-    ]
+    unseen = with_unseen_symbols(tokenizer, rows, language)
     for row, symbols in unseen[:_ROWS_NAMED]:
         place = f"{name}, line {row.line}" if row.line else name
         listed = " ".join(map(repr, dict.fromkeys(symbols)))

@@ -1,7 +1,7 @@
 """Running an inflector over rows."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import torch
@@ -52,10 +52,19 @@ def predict(
     return [candidates[start : start + n_best] for start in range(0, len(candidates), n_best)]
 
 
-def unseen_symbols(tokenizer: InflectionTokenizer, row: Row, language: str) -> list[str]:
-    """The letters and tags of an input that the model never saw in training."""
-    tokens = tokenizer.letter_tokens(row.lemma, language) + tokenizer.tag_tokens(row.tags, language)
-    known = tokenizer.ids
+def with_unseen_symbols(
+    tokenizer: InflectionTokenizer, rows: Sequence[Row], language: str
+) -> list[tuple[Row, list[str]]]:
+    """The rows with letters or tags that the model never saw in training, and those symbols."""
+
+    def unseen(symbols: set[str], as_tokens: Callable[[list[str], str], list[str]]) -> set[str]:
+        pairs = zip(symbols, as_tokens(list(symbols), language), strict=True)
+        return {symbol for symbol, token in pairs if token not in tokenizer.ids}
+
+    letters = unseen(set().union(*(row.lemma for row in rows)), tokenizer.letter_tokens)
+    tags = unseen(set().union(*(row.tags for row in rows)), tokenizer.tag_tokens)
     return [
-        s for s, token in zip((*row.lemma, *row.tags), tokens, strict=True) if token not in known
+        (row, [*filter(letters.__contains__, row.lemma), *filter(tags.__contains__, row.tags)])
+        for row in rows
+        if not (letters.isdisjoint(row.lemma) and tags.isdisjoint(row.tags))
     ]
