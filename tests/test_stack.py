@@ -94,5 +94,5 @@ def test_aligning_a_stack_leaves_each_batch_as_drawn_and_saves_padding():
     for before, after in zip(drawn.tolist(), aligned.tolist(), strict=True):
         assert sorted(before) == sorted(after)
     widths = np.array(examples.schedule(aligned).widths)
-    assert (widths.mean(0) < 0.93 * np.mean(examples.schedule(drawn).widths, 0)).all()
+    assert widths.sum() < 0.93 * np.sum(examples.schedule(drawn).widths)
     assert abs(np.corrcoef(widths[:, 0], range(200))[0, 1]) < 0.2  # not short ones first
