@@ -1,4 +1,4 @@
-"""Why our accuracies are below Jin & Kann's: small studies that each change one thing.
+"""Why our accuracies are below Jin & Kann's: small studies that change one thing at a time.
 
 They are scored on dev data alone. Trains what FOLDER lacks, and prints the table of
 `docs/results.md`.
@@ -15,27 +15,31 @@ from hf_xfer.records import read_records
 
 TARGET = {"train": "conll2017:spanish-train-medium", "dev": "conll2017:spanish-dev"}
 CATALAN = "conll2017:catalan"
+# A sixth of the source keeps the number of passes over the target, at a sixth of the cost.
+TRANSFER = {"source_size": 2000, "target_sizes": [50], "conditions": ["original"]}
+FROM_CATALAN = TRANSFER | {"sources": {"catalan": CATALAN}}
 CELLS = {
-    # A sixth of the source keeps the number of passes over the target, at a sixth of the cost.
-    "catalan-50": {
-        "sources": {"catalan": CATALAN},
-        "source_size": 2000,
-        "target_sizes": [50],
-        "conditions": ["original"],
-        "training": {"epochs": 40},
-    },
-    "none-200": {"target_sizes": [200], "dev_size": 250, "training": {"epochs": 150}},
+    "catalan-50": FROM_CATALAN | {"training": {"epochs": 40}},
+    "catalan-50-l-emb": FROM_CATALAN | {"conditions": ["l-emb"], "training": {"epochs": 60}},
+    "arabic-50": TRANSFER | {"sources": {"arabic": "sigmorphon2016:arabic"}},
+    "none-200": {"target_sizes": [200], "dev_size": 250},
 }
 CHANGES = {
     "baseline": {},
     "random-initialization": {"training.initialization": "random"},
     "tanh-readout": {"training.readout": "tanh"},
     "no-clipping": {"training.clip": 1e6},
-    "other-samples": {"resample_target": True, "seeds": [1, 2, 3]},
-    "shared-bundles": {},  # its files are written by `shared_bundles`
     "100-epochs": {"training.epochs": 100},
+    "other-samples": {"resample_target": True, "seeds": [1, 2, 3]},
+    "shared-bundles": {},
+    "shared-bundles-tanh-60-epochs": {"training.readout": "tanh", "training.epochs": 60},
 }
-LEFT_OUT = {("none-200", "100-epochs")}  # its baseline already has the paper's 150
+LEFT_OUT = {
+    "catalan-50": {"no-clipping"},
+    "catalan-50-l-emb": CHANGES.keys() - {"baseline", "tanh-readout"},
+    "arabic-50": CHANGES.keys() - {"baseline"},
+    "none-200": {"100-epochs", "other-samples", "shared-bundles-tanh-60-epochs"},
+}
 
 
 def shared_bundles(folder):
@@ -51,8 +55,8 @@ def shared_bundles(folder):
 def train(folder, cell, change):
     study = {"task": "inflection", "target": {"name": "spanish", **TARGET}, "seeds": [1, 2]}
     with tempfile.TemporaryDirectory() as lists:
-        changes = shared_bundles(Path(lists)) if change == "shared-bundles" else CHANGES[change]
-        hf_xfer.study(study | CELLS[cell], folder / f"{cell}-{change}", set=changes)
+        files = shared_bundles(Path(lists)) if change.startswith("shared-bundles") else {}
+        hf_xfer.study(study | CELLS[cell], folder / f"{cell}-{change}", set=CHANGES[change] | files)
 
 
 def table(folder):
@@ -76,7 +80,7 @@ def main():
     arguments = parser.parse_args()
     for change in arguments.changes:
         for cell in arguments.cells:
-            if (cell, change) not in LEFT_OUT:
+            if change not in LEFT_OUT[cell]:
                 train(arguments.folder, cell, change)
     print(table(arguments.folder))
 

@@ -61,6 +61,13 @@ def test_published_tables_are_rebuilt_from_their_records(study, tmp_path):
     assert "\n".join(table) in (ROOT / "docs" / "results.md").read_text("utf-8")
 
 
+def test_the_table_of_gaps_is_rebuilt_from_its_records():
+    script = [sys.executable, ROOT / "scripts" / "explain_gap.py", ROOT / "results" / "gap"]
+    table = run([*script, "--changes"]).stdout
+    assert table.count("(") == len(list(ROOT.glob("results/gap/*/results.jsonl"))) > 0
+    assert table in (ROOT / "docs" / "results.md").read_text("utf-8")
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("origin", ["wheel", "git"])
 def test_an_installed_copy_runs_the_demo(origin, tmp_path):

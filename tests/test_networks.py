@@ -42,7 +42,7 @@ def test_words_that_share_prefixes_are_read_as_if_alone():
 def test_attention_is_bahdanaus_also_where_exponentials_overflow(beams, key_size, query_size):
     keys, values = torch.randn(1, 2, 7, 4) * key_size, torch.randn(1, 2, 7, 8)
     vector, recurrent = torch.randn(1, 1, 4), torch.randn(1, 4, 16) * query_size / 2
-    state = torch.randn(1, 2 * beams, 4)
+    state = torch.randn(1, 2 * beams, 4, requires_grad=True)
     padding, context = torch.zeros(1, 2, 7), torch.zeros(1, 8, 12)
     attended = Attended(exponential_keys(keys), values, padding, 2 * vector, recurrent, context)
     step = decoder_step(attended, torch.zeros(1, 2 * beams, 12), state)
@@ -50,6 +50,7 @@ def test_attention_is_bahdanaus_also_where_exponentials_overflow(beams, key_size
     expected = ((keys.unsqueeze(2) + query).tanh() * vector).sum(-1).softmax(-1)
     torch.testing.assert_close(step.attention, expected)
     torch.testing.assert_close(step.context, (expected @ values).flatten(1, 2))
+    assert torch.autograd.grad(step.context.sum(), state)[0].isfinite().all()
 
 
 def randomised(model):

@@ -12,8 +12,8 @@ from torch import Tensor
 from .gru import gru_cell, gru_slopes, stack_steps
 from .stacked_ops import dots, fusable, untracked, weight_gradient, weighted_sums, width
 
-# tanh is 1 to rounding long before this. Within it, exp(-2 key) is neither zero nor infinite.
-_LARGEST_KEY = 30
+# These keep the exponentials finite. tanh is 1 to rounding long before, even of their difference.
+_LARGEST_KEY, _LEAST_QUERY = 30, -42
 
 
 def exponential_keys(keys: Tensor) -> Tensor:
@@ -47,7 +47,8 @@ def _attend(
     query: Tensor, keys: Tensor, values: Tensor, padding: Tensor, vector: Tensor
 ) -> tuple[Tensor, Tensor, Tensor]:
     (runs, words, length, _), hidden = keys.shape, width(keys)
-    query = (query.to(keys.dtype) * -2).exp_().view(runs, words, -1, 1, hidden)
+    query = (query.to(keys.dtype).clamp(min=_LEAST_QUERY) * -2).exp_()
+    query = query.view(runs, words, -1, 1, hidden)
     activations = torch.addcmul(keys.new_ones(()), keys.unsqueeze(2), query).reciprocal_()
     energies = dots(activations.view(runs, -1, hidden).to(vector.dtype), vector)
     attention = (energies.view(runs, words, -1, length) + padding.unsqueeze(2)).softmax(-1)

@@ -25,6 +25,7 @@ Result = TypeVar("Result")
 
 # Not a context variable: on a GPU, autograd runs the backward pass in a thread of its own.
 compiler = SimpleNamespace(enabled=False)
+# Fused multiply-adds, and tanh by way of exp: a sixth off the compiled functions on a CPU.
 _OPTIONS: dict[str, Any] = {
     "cpp.enable_floating_point_contract_flag": "fast",
     "cpp.use_decompose_tanh": True,
