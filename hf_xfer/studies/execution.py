@@ -1,5 +1,6 @@
 """Training what a folder lacks, on one process or on many."""
 
+import atexit
 import contextlib
 import datetime
 import functools
@@ -49,6 +50,12 @@ def make_accelerator(trackers: Sequence[str] = (), logs: Path | None = None) -> 
     )
 
 
+def _leave_process_group() -> None:
+    """A thread of the group that outlives the interpreter aborts the process."""
+    if torch.distributed.is_available() and torch.distributed.is_initialized():
+        torch.distributed.destroy_process_group()
+
+
 @contextlib.contextmanager
 def executed(
     experiment: Experiment, folder: StudyFolder, trackers: Sequence[str]
@@ -87,6 +94,7 @@ def executed(
         except SafetensorError as error:  # how it reports a full disk
             raise OSError(f"Could not write in {folder.root}: {error}") from None
         accelerator.wait_for_everyone()
+        atexit.register(_leave_process_group)
         if is_main:
             folder.publish()
             with contextlib.suppress(OSError):  # it stays while it holds another command's work
