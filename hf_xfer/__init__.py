@@ -17,8 +17,8 @@ if TYPE_CHECKING:
     from .api.publishing import dataset, push
     from .api.studying import demo, report, study
     from .api.training import train, train_inflection, train_lm
-    from .data.word_lists import read_word_list
-    from .evaluation.metrics import load_metric
+    from .inflection.word_lists import read_word_list
+    from .metrics.loading import load_metric
 
 __version__ = "0.1.0"
 

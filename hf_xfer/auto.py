@@ -10,7 +10,7 @@ def register(_: Any) -> None:
 
     from .models.modeling_inflector import EditInflector, GruInflector
     from .models.modeling_lstm import LstmLanguageModel
-    from .tokenization.tokenization_inflection import InflectionTokenizer
+    from .models.tokenization_inflection import InflectionTokenizer
 
     classes: list[tuple[Any, Any]] = [
         (GruInflector, AutoModelForSeq2SeqLM),

@@ -12,7 +12,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from hf_xfer.data.word_lists import Reading, read_rows
+from hf_xfer.inflection.word_lists import Reading, read_rows
 
 TIMED = Path(__file__).with_name("timed")
 OURS, COMMAND = [sys.executable, TIMED / "ours.py"], [Path(sys.executable).with_name("hf-xfer")]

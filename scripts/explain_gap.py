@@ -10,8 +10,8 @@ import tempfile
 from pathlib import Path
 
 import hf_xfer
-from hf_xfer.data.word_lists import Reading, read_rows
-from hf_xfer.records import read_records
+from hf_xfer.inflection.word_lists import Reading, read_rows
+from hf_xfer.studies.records import read_records
 
 TARGET = {"train": "conll2017:spanish-train-medium", "dev": "conll2017:spanish-dev"}
 CATALAN = "conll2017:catalan"

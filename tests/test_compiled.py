@@ -6,11 +6,11 @@ import pytest
 import torch
 from helpers import cli, results, run, weights, write_study
 
+from hf_xfer.inflection.experiment import InflectionExperiment
 from hf_xfer.models.stacked_ops import compiler
-from hf_xfer.studies.execution import make_accelerator
-from hf_xfer.studies.inflection import InflectionExperiment
 from hf_xfer.studies.planning import make_plan
 from hf_xfer.studies.study_file import load_study
+from hf_xfer.training.execution import make_accelerator
 from hf_xfer.training.hardware import pays_to_compile, tuned
 
 needs_compiler = pytest.mark.skipif(

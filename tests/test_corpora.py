@@ -12,15 +12,15 @@ from hypothesis import strategies as st
 
 import hf_xfer
 from hf_xfer import UserError
-from hf_xfer.data.corpus import END, prepare_corpus
-from hf_xfer.data.documents import read_sentences
-from hf_xfer.data.minimal_pairs import read_pairs
-from hf_xfer.data.mix import Mix, Part
-from hf_xfer.data.tables import read_table
-from hf_xfer.data.treebanks import read_treebank
-from hf_xfer.data.words import split_words
-from hf_xfer.evaluation.scores import judge_pairs
-from hf_xfer.tokenization.word_vocabulary import WordVocabulary
+from hf_xfer.inflection.scores import judge_pairs
+from hf_xfer.io.tables import read_table
+from hf_xfer.lm.corpus import END, prepare_corpus
+from hf_xfer.lm.documents import read_sentences
+from hf_xfer.lm.minimal_pairs import read_pairs
+from hf_xfer.lm.mix import Mix, Part
+from hf_xfer.lm.treebanks import read_treebank
+from hf_xfer.lm.vocabulary import WordVocabulary
+from hf_xfer.lm.words import split_words
 
 PARAGRAPHS = [f"Ecco l’uomo n{i}. Costa 2,5 della casa!" for i in range(150)]
 

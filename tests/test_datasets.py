@@ -5,13 +5,13 @@ import pytest
 from datasets import load_dataset
 
 import hf_xfer
-from hf_xfer.data.minimal_pairs import read_pairs
 from hf_xfer.hub.cards import dataset_card
-from hf_xfer.studies.execution import make_accelerator
-from hf_xfer.studies.export import describe
-from hf_xfer.studies.inflection import InflectionExperiment
-from hf_xfer.studies.language_model import LanguageModelExperiment
+from hf_xfer.hub.export import describe
+from hf_xfer.inflection.experiment import InflectionExperiment
+from hf_xfer.lm.experiment import LanguageModelExperiment
+from hf_xfer.lm.minimal_pairs import read_pairs
 from hf_xfer.studies.study_file import PRESETS, load_study
+from hf_xfer.training.execution import make_accelerator
 
 
 def test_configs_hold_exactly_what_the_study_trains_on(inflection_study, tmp_path):

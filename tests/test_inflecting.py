@@ -22,9 +22,9 @@ from transformers import (
 
 import hf_xfer
 from hf_xfer import UserError
-from hf_xfer.data.word_lists import Reading, Row, read_rows
-from hf_xfer.evaluation.calibration import calibrated, fit_calibration, source_weight
-from hf_xfer.evaluation.rule_baseline import RuleBaseline
+from hf_xfer.inflection.calibration import calibrated, fit_calibration, source_weight
+from hf_xfer.inflection.rule_baseline import RuleBaseline
+from hf_xfer.inflection.word_lists import Reading, Row, read_rows
 
 WE = "V;IND;PRS;1;PL"
 

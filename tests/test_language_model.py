@@ -17,11 +17,11 @@ from transformers import (
 )
 
 import hf_xfer
-from hf_xfer.data.minimal_pairs import Pair, read_pairs
-from hf_xfer.evaluation.agreement import score_pairs
-from hf_xfer.studies.execution import make_accelerator
-from hf_xfer.studies.language_model import LanguageModelExperiment
+from hf_xfer.lm.agreement import score_pairs
+from hf_xfer.lm.experiment import LanguageModelExperiment
+from hf_xfer.lm.minimal_pairs import Pair, read_pairs
 from hf_xfer.studies.study_file import load_study
+from hf_xfer.training.execution import make_accelerator
 
 
 @pytest.fixture
@@ -89,8 +89,9 @@ def test_scores_equal_minicons_in_any_batch_and_order(loaded, texts, architectur
 def test_scores_equal_minicons_for_distilgpt2(real_data):
     code = """
 from minicons.scorer import IncrementalLMScorer
-from hf_xfer.data.minimal_pairs import read_pairs
-from hf_xfer.evaluation import agreement, loading
+from hf_xfer.lm.minimal_pairs import read_pairs
+from hf_xfer.lm import agreement
+from hf_xfer.api import loading
 model, tokenizer, _ = loading.load("distilbert/distilgpt2")
 pairs = read_pairs("gulordava:english")
 ours = agreement.score_pairs(model, tokenizer, pairs)

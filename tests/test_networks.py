@@ -3,12 +3,12 @@
 import pytest
 import torch
 
+from hf_xfer.lm.recipes.output_layer import OutputLayer
 from hf_xfer.models import edit_network, gru_network
 from hf_xfer.models.attention_decoder import Attended, decoder_step, exponential_keys
 from hf_xfer.models.configuration_inflector import EditInflectorConfig, GruInflectorConfig
 from hf_xfer.models.gru import bidirectional_gru
 from hf_xfer.models.modeling_inflector import EditInflector, GruInflector
-from hf_xfer.training.output_layer import OutputLayer
 from hf_xfer.training.stack import ADAM_BETAS, adadelta, adadelta_state, adam
 
 torch.manual_seed(0)

@@ -5,11 +5,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hf_xfer import UserError
-from hf_xfer.conditions import switches
-from hf_xfer.data.hallucination import Hallucinator, find_vowels
-from hf_xfer.data.perturbations import letters_of, perturb, tags_of
-from hf_xfer.data.word_lists import Row
-from hf_xfer.tokenization.inflection_vocabulary import build_tokenizer
+from hf_xfer.inflection.conditions import switches
+from hf_xfer.inflection.recipes.hallucination import Hallucinator, find_vowels
+from hf_xfer.inflection.training_rows import letters_of, perturb, tags_of
+from hf_xfer.inflection.vocabulary import build_tokenizer
+from hf_xfer.inflection.word_lists import Row
 
 
 def language(name, alphabet, tags):

@@ -8,7 +8,7 @@ import threading
 import pytest
 
 from hf_xfer import UserError
-from hf_xfer.data import sources
+from hf_xfer.io import sources
 
 NAME, PATH = "conll2017:catalan-dev", "conll2017/all/task1/catalan-dev"
 CONTENT = b"cantar\tcanto\tV;1;SG\n"

@@ -5,15 +5,15 @@ import pytest
 import torch
 from helpers import SMALL_BEST, SMALL_PAPER
 
-from hf_xfer.data.perturbations import perturb
-from hf_xfer.data.word_lists import Reading, read_rows
-from hf_xfer.evaluation.prediction import predict
-from hf_xfer.settings import BestSettings, PaperSettings
+from hf_xfer.inflection.prediction import predict
+from hf_xfer.inflection.recipes.best_trainer import EditTask
+from hf_xfer.inflection.recipes.paper_trainer import PaperTask
+from hf_xfer.inflection.recipes.stack_trainer import Job
+from hf_xfer.inflection.training_rows import perturb
+from hf_xfer.inflection.word_lists import Reading, read_rows
+from hf_xfer.studies.settings import BestSettings, PaperSettings
 from hf_xfer.training.batches import Examples
-from hf_xfer.training.edit_task import EditTask
-from hf_xfer.training.inflection_task import Job
 from hf_xfer.training.loop import train
-from hf_xfer.training.paper_task import PaperTask
 
 
 def rows(words, name, language):

@@ -11,9 +11,9 @@ from helpers import SMALL_BEST, results, run, weights
 
 import hf_xfer
 from hf_xfer import UserError
-from hf_xfer.studies.inflection import InflectionExperiment
+from hf_xfer.inflection.experiment import InflectionExperiment
+from hf_xfer.inflection.recipes.paper_trainer import PaperTask
 from hf_xfer.studies.study_file import load_study
-from hf_xfer.training.paper_task import PaperTask
 
 
 def test_a_study_leaves_loadable_runs_and_later_trains_only_what_is_new(inflection_study, tmp_path):

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 import hf_xfer
 from hf_xfer import UserError
-from hf_xfer.data.tags import parse_bundle
-from hf_xfer.data.word_lists import Reading, read_rows
+from hf_xfer.inflection.tags import parse_bundle
+from hf_xfer.inflection.word_lists import Reading, read_rows
 
 ROWS = [
     ("soñar", "sueño", "V;IND;PRS;1;SG"),

@@ -5,14 +5,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from .. import limits
-from ..data.minimal_pairs import holds_pairs, read_pairs
-from ..data.word_lists import Location, Reading, read_rows
 from ..errors import UserError
-from ..evaluation import scores
+from ..inflection import scores
+from ..inflection.word_lists import Location, Reading, read_rows
+from ..lm.minimal_pairs import holds_pairs, read_pairs
 from .inflecting import predict_and_warn
 
 if TYPE_CHECKING:
-    from ..evaluation.loading import Loaded
+    from .loading import Loaded
 
 UNIGRAM = "unigram"
 
@@ -34,14 +34,14 @@ def evaluate(
         return _unigram(file, encoding)
     if beams is not None and not 1 <= beams <= limits.BEAMS:
         raise UserError(f"--beams goes from 1 to {limits.BEAMS}.")
-    from ..evaluation.loading import load
+    from .loading import load
 
     loaded = load(model, language)
     if loaded.is_inflector:
         return _inflection(loaded, file, Reading(encoding, columns), beams)
     if os.fspath(file) != "-" and not holds_pairs(file, encoding):
         return _perplexity(loaded, os.fspath(file), encoding)
-    from ..evaluation.agreement import score_pairs
+    from ..lm.agreement import score_pairs
 
     pairs = read_pairs(file, encoding)
     return scores.agreement_report(pairs, scores.judge_pairs(*score_pairs(*loaded[:2], pairs)))
@@ -58,7 +58,7 @@ def _unigram(file: Location, encoding: str) -> dict[str, Any]:
 def _inflection(
     loaded: "Loaded", file: Location, reading: Reading, beams: int | None
 ) -> dict[str, Any]:
-    from ..evaluation.prediction import with_unseen_symbols
+    from ..inflection.prediction import with_unseen_symbols
 
     rows = read_rows(file, reading)
     forms = [best.form for (best,) in predict_and_warn(loaded, rows, os.fspath(file), beams, 1)]
@@ -79,9 +79,9 @@ def _require_lstm(loaded: "Loaded", what: str) -> None:
 
 
 def _perplexity(loaded: "Loaded", location: str, encoding: str) -> dict[str, Any]:
-    from ..data.documents import read_sentences
-    from ..data.words import UNKNOWN, split_words
-    from ..evaluation.language_model import perplexities
+    from ..lm.documents import read_sentences
+    from ..lm.perplexity import perplexities
+    from ..lm.words import UNKNOWN, split_words
 
     _require_lstm(loaded, f"{location} is not minimal pairs, and perplexity")
     ids, size = loaded.tokenizer.get_vocab(), limits.SENTENCE_TOKENS
@@ -109,11 +109,11 @@ def probe(
 
     `train` and `test` are each a language of the model and a CoNLL-U file.
     """
-    from ..data.treebanks import read_treebank
+    from ..lm.treebanks import read_treebank
 
     treebanks = [read_treebank(Path(path), encoding) for _, path in (train, test)]
-    from ..evaluation import probing
-    from ..evaluation.loading import load
+    from ..lm import probing
+    from .loading import load
 
     loaded = [load(model, language) for language, _ in (train, test)]
     _require_lstm(loaded[0], "The probe")

@@ -7,15 +7,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from .. import limits
-from ..data.tables import Line, clean
-from ..data.tags import parse_bundle, tag_order
-from ..data.text_files import numbered_lines
-from ..data.word_lists import Location, Reading, Row, parse_rows, read_rows
 from ..errors import UserError
+from ..inflection.tags import parse_bundle, tag_order
+from ..inflection.word_lists import Location, Reading, Row, parse_rows, read_rows
+from ..io.tables import Line, clean
+from ..io.text_files import numbered_lines
 
 if TYPE_CHECKING:
-    from ..evaluation.loading import Loaded
-    from ..evaluation.prediction import Candidate
+    from ..inflection.prediction import Candidate
+    from .loading import Loaded
 
 log = logging.getLogger(__name__)
 
@@ -58,7 +58,7 @@ def inflect(
         )
     else:
         name, rows = "The words", _rows_of(words)
-    from ..evaluation.loading import load_inflector
+    from .loading import load_inflector
 
     found = predict_and_warn(
         load_inflector(model, language), rows, name, beams and max(beams, n_best), n_best
@@ -80,7 +80,7 @@ def predict_and_warn(
     loaded: "Loaded", rows: Sequence[Row], name: str, beams: int | None, n_best: int
 ) -> "list[list[Candidate]]":
     """Predict, and tell the user which rows the model could not read or finish."""
-    from ..evaluation.prediction import predict, with_unseen_symbols
+    from ..inflection.prediction import predict, with_unseen_symbols
 
     model, tokenizer, language = loaded
     found = predict(model, tokenizer, rows, beams=beams, n_best=n_best, language=language)
@@ -127,8 +127,8 @@ def paradigm(
         raise UserError(
             f"Give a lemma of 1 to {limits.WORD_LETTERS} letters, or a table with --known."
         )
-    from ..evaluation.calibration import calibrated
-    from ..evaluation.loading import load_inflector, load_lexicon
+    from ..inflection.calibration import calibrated
+    from .loading import load_inflector, load_lexicon
 
     loaded, lexicon = load_inflector(model, None), load_lexicon(model)
     in_order = sorted(lexicon + given, key=lambda row: [tag_order(tag) for tag in row.tags])

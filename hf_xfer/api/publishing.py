@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from .. import records
-from ..data.word_lists import Location
-from ..files import check_claimable
 from ..hub.artefacts import DATASET_MANIFEST
+from ..inflection.word_lists import Location
+from ..io.files import check_claimable
+from ..studies import records
 from ..studies.study_file import Overrides, StudySource, load_study
 from .studying import prepare, report
 
@@ -17,7 +17,7 @@ def dataset(study: StudySource, out: Location, *, set: Overrides = ()) -> list[s
     """
     definition = load_study(study, set)
     check_claimable(Path(out), DATASET_MANIFEST)
-    from ..studies.export import export
+    from ..hub.export import export
 
     return export(prepare(definition), Path(out))
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from .. import records
-from ..data.word_lists import Location
 from ..errors import UserError
-from ..files import claimed
+from ..inflection.word_lists import Location
+from ..io.files import claimed
+from ..studies import records
 from ..studies.definition import Study
 from ..studies.study_file import Overrides, StudySource, load_study, located
 
@@ -58,10 +58,10 @@ def prepare(definition: Study) -> "Experiment":
     """Read and check a study's data."""
     with located(definition.places):
         if definition.task == "lm":
-            from ..studies.language_model import LanguageModelExperiment
+            from ..lm.experiment import LanguageModelExperiment
 
             return LanguageModelExperiment(definition)
-        from ..studies.inflection import InflectionExperiment
+        from ..inflection.experiment import InflectionExperiment
 
         return InflectionExperiment(definition)
 
@@ -99,7 +99,7 @@ def study(
         folder.identity(experiment)
     if dry_run or folder is None:
         return _dry_run(experiment, folder)
-    from ..studies.execution import executed
+    from ..training.execution import executed
 
     with executed(experiment, folder, trackers) as is_main:
         if not is_main:
@@ -113,8 +113,8 @@ def study(
 
 
 def _dry_run(experiment: "Experiment", folder: "StudyFolder | None") -> DryRun:
-    from ..studies.execution import make_accelerator
     from ..studies.planning import estimate_seconds, make_plan
+    from ..training.execution import make_accelerator
 
     accelerator = make_accelerator()
     plan = make_plan(experiment, folder, accelerator)

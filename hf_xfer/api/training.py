@@ -6,13 +6,13 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from .. import records
-from ..data.word_lists import Location
 from ..errors import UserError
-from ..files import read_versioned
+from ..inflection.experiment import language_name
+from ..inflection.word_lists import Location
+from ..io.files import read_versioned
+from ..studies import records
 from ..studies.definition import check
 from ..studies.folder import ModelFolder
-from ..studies.inflection import language_name
 from .studying import prepare
 
 log = logging.getLogger(__name__)
@@ -118,7 +118,7 @@ def _train_one(
         check_can_push(push_to_hub)
     experiment = prepare(definition)
     folder.identity(experiment)
-    from ..studies.execution import executed
+    from ..training.execution import executed
 
     with executed(experiment, folder, trackers) as is_main:
         if not is_main:

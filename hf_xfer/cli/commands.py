@@ -121,7 +121,7 @@ app.add_typer(train, name="train")
 
 
 def _settings(assignments: list[str] | None, recipe: str, **options: Any) -> dict[str, Any]:
-    from ..settings import RECIPES, validate
+    from ..studies.settings import RECIPES, validate
     from ..studies.study_file import parse_assignments
 
     values = {

@@ -3,8 +3,8 @@
 import random
 from pathlib import Path
 
-from .. import records
-from ..files import write_text
+from ..io.files import write_text
+from ..studies import records
 from . import verbs
 
 _STUDY = """\

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from .. import records
 from ..errors import UserError
-from ..files import read_versioned
+from ..io.files import read_versioned
+from ..studies import records
 
 DATASET_MANIFEST = "dataset.json"
 CARD = "README.md"

@@ -9,10 +9,10 @@ from typing import Any
 import jinja2
 import yaml
 
-from .. import escaping
-from ..data.sources import ORIGINS
-from ..files import write_text
-from ..records import Record
+from ..io import escaping
+from ..io.files import write_text
+from ..io.sources import ORIGINS
+from ..studies.records import Record
 from .artefacts import CARD
 
 _WIKIPEDIA = ("Wikipedia's contributors", "cc-by-sa-4.0")

@@ -10,9 +10,9 @@ import huggingface_hub
 from huggingface_hub import CommitOperationAdd, HfApi
 from huggingface_hub.utils import validate_repo_id
 
-from .. import records
 from ..errors import UserError, first_line
-from ..files import read_versioned
+from ..io.files import read_versioned
+from ..studies import records
 from . import artefacts, cards
 
 log = logging.getLogger(__name__)

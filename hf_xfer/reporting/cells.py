@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .. import conditions
-from ..records import Record
-from ..settings import NO_SOURCE
+from ..inflection import conditions
+from ..studies.records import Record
+from ..studies.settings import NO_SOURCE
 from .content import Table
 from .statistics import ALPHA, Estimate, Scores, holm
 

@@ -5,7 +5,7 @@ import io
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from .. import escaping
+from ..io import escaping
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure as Plot

@@ -10,13 +10,13 @@ import jinja2
 import matplotlib
 from filelock import FileLock
 
-from .. import records
-from ..files import LOCK, digest, replacing, write_text
+from ..inflection.report.sections import inflection_content
+from ..io.files import LOCK, digest, replacing, write_text
+from ..lm.report.sections import language_model_content
+from ..studies import records
 from . import plots
 from .cells import group
 from .content import Content, Figure, Table
-from .inflection import inflection_content
-from .language_model import language_model_content
 
 
 def write_report(folder: Path, manifest: dict[str, Any], runs: list[records.Record]) -> Content:

@@ -6,9 +6,10 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr
 
-from .. import conditions, limits
+from .. import limits
 from ..errors import UserError, suggest
-from ..settings import (
+from ..inflection import conditions
+from .settings import (
     NO_SOURCE,
     RECIPES,
     Count,

@@ -5,9 +5,9 @@ from collections.abc import Hashable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..data.sources import public_name
-from ..settings import Run
+from ..io.sources import public_name
 from .definition import Study
+from .settings import Run
 from .study_file import all_locations
 
 if TYPE_CHECKING:

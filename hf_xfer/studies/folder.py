@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from .. import records
 from ..errors import UserError
-from ..files import FORMAT_VERSION, check_claimable, claimed, read_versioned, write_json
-from ..settings import Run
+from ..io.files import FORMAT_VERSION, check_claimable, claimed, read_versioned, write_json
+from . import records
 from .experiment import Experiment
+from .settings import Run
 
 
 class StudyFolder:

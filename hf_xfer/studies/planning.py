@@ -9,12 +9,12 @@ from typing import NamedTuple
 import torch
 from accelerate import Accelerator
 
-from ..settings import Run
 from ..training import hardware
 from ..training.loop import checkpoint_header
 from ..training.workers import CAN_FORK
 from .experiment import Experiment
 from .folder import StudyFolder
+from .settings import Run
 
 _TIMED_STEPS = 10
 _FEWEST_COMPILED = 4  # runs in a stack; with fewer, calling compiled code costs what it saves

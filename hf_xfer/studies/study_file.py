@@ -10,11 +10,11 @@ from typing import Any
 import yaml
 
 from .. import limits
-from ..data import sources
-from ..data.text_files import numbered_lines
 from ..errors import UserError, suggest
-from ..settings import Invalid
+from ..io import sources
+from ..io.text_files import numbered_lines
 from .definition import Study, check
+from .settings import Invalid
 
 PRESETS = Path(__file__).with_name("presets")
 Keys = tuple[int | str, ...]

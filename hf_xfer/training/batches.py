@@ -8,7 +8,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from ..tokenization.padding import pad
+from ..io.padding import pad
 
 # A window of examples is sorted into this many bands by lemma, each of as many batches by form.
 _BANDS = 5

@@ -13,7 +13,7 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor
 
 from ..errors import UserError
-from ..files import FORMAT_VERSION, parse_versioned, replacing
+from ..io.files import FORMAT_VERSION, parse_versioned, replacing
 
 CHECKPOINT_SECONDS = "HF_XFER_CHECKPOINT_SECONDS"
 _STEPS_BETWEEN_CLOCK_READS = 5

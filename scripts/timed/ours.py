@@ -11,21 +11,21 @@ import torch
 from transformers import AutoModelForSeq2SeqLM, AutoTokenizer, pipeline
 
 import hf_xfer
-from hf_xfer.data.corpus import END
-from hf_xfer.data.minimal_pairs import read_pairs
-from hf_xfer.data.mix import Part
-from hf_xfer.data.words import split_words
-from hf_xfer.evaluation.agreement import score_pairs
-from hf_xfer.evaluation.loading import load
+from hf_xfer.api.loading import load
+from hf_xfer.inflection.experiment import InflectionExperiment
+from hf_xfer.lm.agreement import score_pairs
+from hf_xfer.lm.corpus import END
+from hf_xfer.lm.minimal_pairs import read_pairs
+from hf_xfer.lm.mix import Part
+from hf_xfer.lm.recipes.lstm_trainer import LanguageModelTask, Phase
+from hf_xfer.lm.vocabulary import WordVocabulary
+from hf_xfer.lm.words import split_words
 from hf_xfer.models.configuration_lstm import LstmConfig
 from hf_xfer.models.modeling_lstm import LstmLanguageModel
-from hf_xfer.settings import LanguageModelSettings
-from hf_xfer.studies.execution import make_accelerator
-from hf_xfer.studies.inflection import InflectionExperiment
+from hf_xfer.studies.settings import LanguageModelSettings
 from hf_xfer.studies.study_file import load_study
-from hf_xfer.tokenization.word_vocabulary import WordVocabulary
 from hf_xfer.training import hardware
-from hf_xfer.training.language_model_task import LanguageModelTask, Phase
+from hf_xfer.training.execution import make_accelerator
 
 
 def _timed(function, *arguments, **options):

@@ -1,1 +1,0 @@
-"""Readers, pinned sources, splits and perturbations. Nothing here needs torch."""

@@ -1,1 +1,0 @@
-"""Per-item predictions and scores, baselines, and the `evaluate` modules."""

@@ -1,0 +1,1 @@
+"""Word inflection (Jin & Kann 2017): word lists, conditions, scores and recipes."""

@@ -1,0 +1,124 @@
+"""The `paper` recipe: Jin & Kann's model under Adadelta, kept at its best dev epoch."""
+
+import math
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from ...models import gru_network
+from ...models.configuration_inflector import GruInflectorConfig
+from ...models.modeling_inflector import GruInflector
+from ...models.stacked_ops import PAD
+from ...models.tokenization_inflection import InflectionTokenizer
+from ...studies.settings import PaperSettings
+from ...training.batches import Example, Examples
+from ...training.stack import adadelta, adadelta_state
+from ..vocabulary import build_tokenizer, vocabulary_sizes
+from ..word_lists import Row
+from .stack_trainer import InflectionTask, Job, Trained
+
+_SCORING_BATCH = 64
+
+
+def _encode(tokenizer: InflectionTokenizer, rows: list[Row]) -> list[Example]:
+    return [
+        (
+            tokenizer.letter_ids(row.form, row.language),
+            tokenizer.input_ids(row.lemma, row.tags, row.language),
+        )
+        for row in rows
+    ]
+
+
+class PaperTask(InflectionTask):
+    def __init__(self, jobs: list[Job], device: torch.device) -> None:
+        shape = jobs[0].settings.model_dump(
+            include={"hidden_size", "embedding_size", "readout", "initialization"}
+        )
+        self.tokenizers = [build_tokenizer(job.training, byte_fallback=False) for job in jobs]
+        self.configs = [GruInflectorConfig(**shape, **vocabulary_sizes(t)) for t in self.tokenizers]
+        rows = [
+            [gru_network.initial_weights(config, torch.Generator().manual_seed(job.seed))]
+            for job, config in zip(jobs, self.configs, strict=True)
+        ]
+        super().__init__(jobs, rows, device)
+        pairs = list(zip(self.tokenizers, jobs, strict=True))
+        self.examples = Examples([_encode(t, job.training.rows) for t, job in pairs], device)
+        self.dev_rows = [sorted(job.dev, key=lambda row: len(row.form)) for job in jobs]
+        dev = [_encode(t, rows) for t, rows in zip(self.tokenizers, self.dev_rows, strict=True)]
+        self.dev = Examples(dev, device) if any(dev) else None
+        self.rate = self.setting_by_row("learning_rate")
+        self.squares, self.updates = (each.clone() for each in adadelta_state(self.stack.flat))
+        self.best = self.stack.flat.clone()
+
+    @staticmethod
+    def steps_per_epoch(settings: PaperSettings, target_size: int, source_size: int) -> int:
+        return math.ceil((target_size + source_size) / settings.batch_size)
+
+    @staticmethod
+    def rows_per_run(settings: PaperSettings, source_size: int) -> int:
+        return 1
+
+    def begin_epoch(self, epoch: int) -> None:
+        cut = self.examples.by_length if self.settings.sort_batches else self.examples.as_drawn
+        batches = []
+        for row, job in enumerate(self.jobs):
+            order = np.random.default_rng([job.seed, epoch]).permutation(self.examples.counts[row])
+            batches.append(cut(row, order, self.settings.batch_size, epoch))
+        self.schedule = self.examples.schedule(np.stack(batches))
+
+    def log_likelihood(self, *batch: Tensor) -> Tensor:
+        labels, input_ids = batch
+        return gru_network.log_likelihood(self.stack.weights, input_ids, labels)
+
+    def update(self, scale: Tensor, *batch: Tensor) -> None:
+        stack = self.stack
+        adadelta(stack.flat, stack.gradient, self.squares, self.updates, self.rate, scale)
+
+    @torch.no_grad()
+    def _dev_accuracies(self) -> list[float | None]:
+        """Greedy output is right exactly when every teacher-forced choice is: no decoding loop."""
+        if self.dev is None:
+            return [None] * len(self.jobs)
+        pieces = []
+        for labels, input_ids in self.dev.in_order(_SCORING_BATCH):
+            choices = gru_network.teacher_forced(self.stack.weights, input_ids, labels).argmax(-1)
+            pieces.append(((choices == labels) | (labels == PAD)).all(-1))
+        accuracies: list[float | None] = []
+        for rows, matched in zip(self.dev_rows, torch.cat(pieces, 1).tolist(), strict=True):
+            right = {row.cell for row, is_match in zip(rows, matched, strict=False) if is_match}
+            accuracies.append(sum(row.cell in right for row in rows) / len(rows) if rows else None)
+        return accuracies
+
+    def end_epoch(self, epoch: int) -> list[dict[str, float]]:
+        results = []
+        scores = zip(self.take_losses(epoch), self._dev_accuracies(), strict=True)
+        for row, (loss, accuracy) in enumerate(scores):
+            results.append(
+                {"loss": loss} | ({} if accuracy is None else {"dev_accuracy": accuracy})
+            )
+            if _best_epoch([*self.history[row], results[-1]]) == epoch + 1:
+                self.best[row] = self.stack.flat[row]
+        return results
+
+    def state(self) -> dict[str, Tensor]:
+        return {
+            "weights": self.stack.flat,
+            "squares": self.squares,
+            "updates": self.updates,
+            "best": self.best,
+            "loss_sums": self.loss_sums,
+        }
+
+    def trained(self, index: int) -> Trained:
+        weights = self.stack.unstack(self.best, self.rows_of[index])
+        model = self.build_model(GruInflector, self.configs[index], weights)
+        stopping = "the best epoch on dev data" if self.jobs[index].dev else "the last epoch"
+        facts = {"best_epoch": _best_epoch(self.history[index]), "stopping": stopping}
+        return Trained(model, self.tokenizers[index], facts)
+
+
+def _best_epoch(curve: list[dict[str, float]]) -> int:
+    """The latest of equals, which without dev data is the last."""
+    return max((scores.get("dev_accuracy", 0), epoch) for epoch, scores in enumerate(curve, 1))[1]

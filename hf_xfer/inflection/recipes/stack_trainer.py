@@ -1,0 +1,128 @@
+"""What the two inflection recipes share: a stack of runs, stepped together."""
+
+import math
+from abc import abstractmethod
+from collections.abc import Hashable
+from dataclasses import dataclass
+from typing import Any, ClassVar, NamedTuple, TypeVar
+
+import torch
+from torch import Tensor
+
+from ...models.modeling_inflector import Inflector
+from ...models.stacked_ops import PAD, Weights
+from ...models.tokenization_inflection import InflectionTokenizer
+from ...training.batches import Schedule
+from ...training.hardware import Replayed, working_dtype
+from ...training.loop import Task
+from ...training.stack import Stack
+from ..training_rows import TrainingRows
+from ..word_lists import Row
+
+Model = TypeVar("Model", bound=Inflector)
+
+
+@dataclass(frozen=True)
+class Job:
+    """One run of a stack."""
+
+    id: str
+    seed: int
+    settings: Any
+    training: TrainingRows
+    dev: list[Row]
+
+
+class Trained(NamedTuple):
+    model: Inflector
+    tokenizer: InflectionTokenizer
+    facts: dict[str, Any]  # for the run's record
+
+
+class InflectionTask(Task):
+    """A run takes one row of the stack, or one for each member of its ensemble."""
+
+    # Settings in which stack-mates may differ.
+    per_run_settings: ClassVar[set[str]] = {"learning_rate", "clip"}
+    schedule: Schedule
+
+    def __init__(self, jobs: list[Job], rows: list[list[Weights]], device: torch.device) -> None:
+        self.jobs, self.device, self.settings = jobs, device, jobs[0].settings
+        self.run_ids, self.epochs = [job.id for job in jobs], self.settings.epochs
+        self.history = [[] for _ in jobs]
+        starts = [sum(map(len, rows[:index])) for index in range(len(rows))]
+        self.rows_of = [range(s, s + len(each)) for s, each in zip(starts, rows, strict=True)]
+        all_rows = [row for members in rows for row in members]
+        self.stack = Stack(all_rows, device, working_dtype(device, self.settings.precision))
+        self.work_per_step = len(all_rows) * self.settings.batch_size
+        self.loss_sums = self.stack.flat.new_zeros(len(all_rows))
+        self.clip = self.setting_by_row("clip")
+        self.replayed = Replayed(self._step)
+
+    @staticmethod
+    @abstractmethod
+    def steps_per_epoch(settings: Any, target_size: int, source_size: int) -> int: ...
+
+    @staticmethod
+    @abstractmethod
+    def rows_per_run(settings: Any, source_size: int) -> int: ...
+
+    @classmethod
+    def stack_key(cls, settings: Any, target_size: int, source_size: int) -> Hashable:
+        """Runs with equal keys have the same shapes and steps, so they can share a stack."""
+        shared = settings.model_dump(exclude=cls.per_run_settings)
+        return cls.steps_per_epoch(settings, target_size, source_size), *shared.items()
+
+    @abstractmethod
+    def log_likelihood(self, *batch: Tensor) -> Tensor:
+        """[rows, words] for a training batch, whose first tensor holds the labels."""
+
+    @abstractmethod
+    def update(self, scale: Tensor, *batch: Tensor) -> None:
+        """Apply `stack.gradient` times `scale`."""
+
+    @abstractmethod
+    def trained(self, index: int) -> Trained:
+        """The finished model of one job."""
+
+    def setting_by_row(self, name: str) -> Tensor:
+        pairs = zip(self.jobs, self.rows_of, strict=True)
+        values = [[getattr(job.settings, name)] for job, rows in pairs for _ in rows]
+        return torch.tensor(values, dtype=torch.float64).to(self.stack.flat)
+
+    def steps_in(self, epoch: int) -> int:
+        training = self.jobs[0].training
+        return self.steps_per_epoch(self.settings, len(training.target), len(training.source))
+
+    def step(self, epoch: int, step: int) -> None:
+        self.replayed(*self.schedule[step])
+
+    def _step(self, *batch: Tensor) -> None:
+        losses = -self.log_likelihood(*batch).sum(1) / (batch[0][..., 0] != PAD).sum(1)
+        scale = self.stack.differentiate(losses, self.clip)
+        with torch.no_grad():
+            self.loss_sums += losses
+            self.update(scale, *batch)
+            self.stack.refresh()
+
+    def restore(self, saved: dict[str, Tensor]) -> None:
+        super().restore(saved)
+        self.stack.refresh()
+
+    def take_losses(self, epoch: int) -> list[float]:
+        """Each run's mean loss per word in the epoch just ended."""
+        means = (self.loss_sums / self.steps_in(epoch)).tolist()
+        self.loss_sums.zero_()
+        return [sum(means[row] for row in rows) / len(rows) for rows in self.rows_of]
+
+    def has_diverged(self, index: int) -> bool:
+        weights_are_finite = bool(self.stack.flat[self.rows_of[index]].isfinite().all())
+        losses = (scores["loss"] for scores in self.history[index])
+        return not (weights_are_finite and all(map(math.isfinite, losses)))
+
+    def build_model(self, model_class: type[Model], config: Any, weights: Weights) -> Model:
+        model = model_class(config)
+        model.to(self.stack.flat)
+        model.weights.load_state_dict(weights)
+        model.eval()
+        return model

@@ -1,0 +1,1 @@
+"""The sections of a language-model study's report."""

@@ -1,0 +1,1 @@
+"""The scoring rules as modules of the `evaluate` library."""
