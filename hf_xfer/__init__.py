@@ -12,42 +12,45 @@ from wrapt import register_post_import_hook
 from .errors import UserError
 
 if TYPE_CHECKING:
-    from .api.evaluating import evaluate, probe
-    from .api.inflecting import inflect, paradigm
-    from .api.publishing import dataset, push
-    from .api.studying import demo, report, study
-    from .api.training import train, train_inflection, train_lm
-    from .inflection.word_lists import read_word_list
-    from .metrics.loading import load_metric
+    from .api.evaluating import evaluate as evaluate
+    from .api.evaluating import probe as probe
+    from .api.extending import register_perturbation as register_perturbation
+    from .api.extending import register_recipe as register_recipe
+    from .api.inflecting import inflect as inflect
+    from .api.inflecting import paradigm as paradigm
+    from .api.publishing import dataset as dataset
+    from .api.publishing import push as push
+    from .api.reporting import report as report
+    from .api.studying import demo as demo
+    from .api.studying import study as study
+    from .api.training import train as train
+    from .api.training import train_inflection as train_inflection
+    from .api.training import train_lm as train_lm
+    from .inflection.perturbations.base import Perturbation as Perturbation
+    from .inflection.word_lists import read_word_list as read_word_list
+    from .metrics.loading import load_metric as load_metric
+    from .studies.recipe import Recipe as Recipe
 
 __version__ = "0.1.0"
 
 _HOMES = {
     "api.evaluating": ("evaluate", "probe"),
+    "api.extending": ("register_perturbation", "register_recipe"),
     "api.inflecting": ("inflect", "paradigm"),
     "api.publishing": ("dataset", "push"),
-    "api.studying": ("demo", "report", "study"),
+    "api.reporting": ("report",),
+    "api.studying": ("demo", "study"),
     "api.training": ("train", "train_inflection", "train_lm"),
-    "data.word_lists": ("read_word_list",),
-    "evaluation.metrics": ("load_metric",),
+    "inflection.perturbations.base": ("Perturbation",),
+    "inflection.word_lists": ("read_word_list",),
+    "metrics.loading": ("load_metric",),
+    "studies.recipe": ("Recipe",),
 }
-__all__ = [
-    "UserError",
-    "dataset",
-    "demo",
-    "evaluate",
-    "inflect",
-    "load_metric",
-    "paradigm",
-    "probe",
-    "push",
-    "read_word_list",
-    "report",
-    "study",
-    "train",
-    "train_inflection",
-    "train_lm",
-]
+__all__ = ["UserError", *(name for names in _HOMES.values() for name in names)]
+
+
+def __dir__() -> list[str]:
+    return __all__
 
 
 def __getattr__(name: str) -> Any:

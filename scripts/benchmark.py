@@ -245,7 +245,7 @@ class Benchmark:
     def corpus(self):
         for size in (16_000_000, 160_000_000):
             code = (
-                "import os, json; from hf_xfer.data import corpus, mix\n"
+                "import os, json; from hf_xfer.lm import corpus, mix\n"
                 f"os.environ['HF_XFER_CACHE'] = {str(self.folder)!r}\n"
                 f"text = corpus.prepare_corpus({self.text}, 'fr', {size}, 100_000, 'utf-8')\n"
                 "text.frequent_words(None, 50_000); tokens = text.tokens('train')\n"

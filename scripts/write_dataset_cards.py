@@ -5,7 +5,8 @@ from pathlib import Path
 from hf_xfer.hub.cards import dataset_card
 from hf_xfer.hub.export import describe
 from hf_xfer.io.files import write_text
-from hf_xfer.studies.study_file import PRESETS, load_study
+from hf_xfer.studies.study_file import PRESETS
+from hf_xfer.tasks import load_study
 
 for preset in (path.stem for path in PRESETS.glob("*.yaml")):
     card = dataset_card(describe(load_study(preset)), preset)

@@ -9,6 +9,10 @@ import sys
 
 import yaml
 
+from hf_xfer.inflection.conditions import parse_condition
+from hf_xfer.inflection.job import InflectionJob
+from hf_xfer.studies.runs import Run
+
 SMALL_PAPER = {"hidden_size": 24, "embedding_size": 16, "initialization": "random"}
 SMALL_BEST = {
     "hidden_size": 24,
@@ -64,6 +68,23 @@ def write_text_corpus(folder):
                     cells = [f"P{index}", 2 * index + number, verb[side], label, kind]
                     rows.append("\t".join(map(str, [*cells, f"{noun[number]} oggi", 0, 9 - side])))
     (folder / "pairs.tab").write_text("\n".join(rows) + "\n")
+
+
+def trainer_for(experiment, runs):
+    """The trainer of one stack, on the CPU."""
+    from accelerate import Accelerator
+
+    jobs = list(map(experiment.job, runs))
+    return experiment.recipe(runs[0]).trainer(jobs, Accelerator(cpu=True))
+
+
+def inflection_job(target, source, condition="original", seed=1, *, size=None, **options):
+    """A job without a study. `options` may give its `id`, `settings` and `dev` rows."""
+    size = len(source) if size is None else size
+    cell = {"source": "other", "source_size": size, "target_size": len(target), "seed": seed}
+    run = Run(id=options.get("id", "a"), target="own", recipe="", condition=condition, **cell)
+    settings, dev = options.get("settings"), options.get("dev", [])
+    return InflectionJob(run, settings, parse_condition(condition), target, source, dev)
 
 
 def run(command, *, status=0, env=None, **options):

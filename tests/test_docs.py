@@ -11,7 +11,7 @@ import pytest
 from helpers import python_blocks, run
 
 import hf_xfer
-from hf_xfer.studies.study_file import load_study
+from hf_xfer.tasks import load_study
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -59,13 +59,6 @@ def test_published_tables_are_rebuilt_from_their_records(study, tmp_path):
     folder = shutil.copytree(ROOT / "results" / study, tmp_path / study)
     table = [line for line in hf_xfer.report(folder).table.splitlines() if line.startswith("|")]
     assert "\n".join(table) in (ROOT / "docs" / "results.md").read_text("utf-8")
-
-
-def test_the_table_of_gaps_is_rebuilt_from_its_records():
-    script = [sys.executable, ROOT / "scripts" / "explain_gap.py", ROOT / "results" / "gap"]
-    table = run([*script, "--changes"]).stdout
-    assert table.count("(") == len(list(ROOT.glob("results/gap/*/results.jsonl"))) > 0
-    assert table in (ROOT / "docs" / "results.md").read_text("utf-8")
 
 
 @pytest.mark.slow

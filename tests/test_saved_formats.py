@@ -45,7 +45,7 @@ def test_a_study_opens_and_a_newer_one_is_refused(tmp_path, name):
     folder = shutil.copytree(SAVED / "study", tmp_path / "study")
     assert "l-ciph" in hf_xfer.report(folder).table
     (folder / name).write_text(
-        json.dumps(json.loads((folder / name).read_text()) | {"format_version": 2})
+        json.dumps(json.loads((folder / name).read_text()) | {"format_version": 99})
     )
-    with pytest.raises(hf_xfer.UserError, match=r"version 2.*Upgrade"):
+    with pytest.raises(hf_xfer.UserError, match=r"version 99.*Upgrade"):
         hf_xfer.report(folder)

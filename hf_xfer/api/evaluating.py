@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 from .. import limits
 from ..errors import UserError
-from ..inflection import scores
-from ..inflection.word_lists import Location, Reading, read_rows
+from ..inflection.scores import accepted_forms, edit_distances, inflection_scores
+from ..inflection.word_lists import Reading, read_rows
+from ..io.sources import Location
+from ..lm import scores
 from ..lm.minimal_pairs import holds_pairs, read_pairs
 from .inflecting import predict_and_warn
 
@@ -62,11 +64,11 @@ def _inflection(
 
     rows = read_rows(file, reading)
     forms = [best.form for (best,) in predict_and_warn(loaded, rows, os.fspath(file), beams, 1)]
-    distances = scores.edit_distances(forms, scores.accepted_forms(rows))
+    distances = edit_distances(forms, accepted_forms(rows))
     unseen = len(with_unseen_symbols(loaded.tokenizer, rows, loaded.language))
     # An inflector answers every row, even one with symbols that it has never seen.
     counts = {"n": len(distances), "coverage": len(distances) / len(rows), "unseen": unseen}
-    return scores.inflection_scores(distances) | counts
+    return inflection_scores(distances) | counts
 
 
 def _require_lstm(loaded: "Loaded", what: str) -> None:

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from .. import limits
 from ..errors import UserError
 from ..inflection.tags import parse_bundle, tag_order
-from ..inflection.word_lists import Location, Reading, Row, parse_rows, read_rows
+from ..inflection.word_lists import Reading, Row, parse_rows, read_rows
+from ..io.sources import Location
 from ..io.tables import Line, clean
 from ..io.text_files import numbered_lines
 

@@ -11,13 +11,15 @@ from transformers.utils import cached_file
 
 from ..errors import UserError, first_line, suggest
 from ..inflection.tags import parse_bundle
-from ..inflection.word_lists import Location, Row
+from ..inflection.word_lists import Row
 from ..io.files import read_versioned
+from ..io.sources import Location
 from ..lm.vocabulary import tokenizer_subfolder
 from ..models.configuration_inflector import InflectorConfig
 from ..models.configuration_lstm import LstmConfig
 from ..models.tokenization_inflection import InflectionTokenizer
 from ..studies import records
+from ..training.callers_process import left_as_found
 
 
 class Loaded(NamedTuple):
@@ -30,11 +32,11 @@ class Loaded(NamedTuple):
         return isinstance(self.model.config, InflectorConfig)
 
 
+@left_as_found()
 def load(location: Location, language: str | None = None) -> Loaded:
     """One of our models, or any causal model of transformers. Runs no code that came with it."""
     name = os.fspath(location)
     _check_folder(name)
-    transformers.logging.disable_progress_bar()
     try:
         config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
         tokenizer: Any

@@ -3,11 +3,13 @@
 from pathlib import Path
 
 from ..hub.artefacts import DATASET_MANIFEST
-from ..inflection.word_lists import Location
 from ..io.files import check_claimable
+from ..io.sources import Location
 from ..studies import records
-from ..studies.study_file import Overrides, StudySource, load_study
-from .studying import prepare, report
+from ..studies.study_file import Overrides, StudySource
+from ..tasks import load_study
+from .reporting import report
+from .running import prepare
 
 
 def dataset(study: StudySource, out: Location, *, set: Overrides = ()) -> list[str]:  # noqa: A002
@@ -22,11 +24,11 @@ def dataset(study: StudySource, out: Location, *, set: Overrides = ()) -> list[s
     return export(prepare(definition), Path(out))
 
 
-def push(folder: Location, repo_id: str, *, public: bool = False) -> str:
+def push(folder: Location, repo_id: str, *, public: bool = False, with_data: bool = False) -> str:
     """Upload a model, a data set or a study, and return its URL. A new repository is private."""
     from ..hub.uploading import check_can_push, upload
 
-    check_can_push(repo_id)
+    check_can_push(repo_id, public=public)
     if (Path(folder) / records.MANIFEST).is_file():
         report(folder)
-    return upload(Path(folder), repo_id, public=public)
+    return upload(Path(folder), repo_id, public=public, with_data=with_data)

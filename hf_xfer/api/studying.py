@@ -1,36 +1,22 @@
-"""Running a study, and reporting on one."""
+"""Running a study."""
 
-import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from ..demo_data.sample import write_demo
 from ..errors import UserError
-from ..inflection.word_lists import Location
+from ..io.durations import in_words
 from ..io.files import claimed
+from ..io.sources import Location
 from ..studies import records
-from ..studies.definition import Study
-from ..studies.study_file import Overrides, StudySource, load_study, located
-
-if TYPE_CHECKING:
-    from ..studies.experiment import Experiment
-    from ..studies.folder import StudyFolder
-
-log = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True)
-class Report:
-    """Printing it gives the main table and the findings."""
-
-    page: Path
-    records: list[dict[str, Any]]
-    findings: list[str]
-    table: str
-
-    def __str__(self) -> str:
-        return "\n\n".join([self.table, *self.findings])
+from ..studies.experiment import Experiment
+from ..studies.folder import StudyFolder
+from ..studies.study_file import Overrides, StudySource, located
+from ..tasks import load_study
+from .reporting import Report, report
+from .running import Push, carry_out, prepare
 
 
 @dataclass(frozen=True)
@@ -43,27 +29,11 @@ class DryRun:
 
     def __str__(self) -> str:
         lines = [f"stack {n}: {run}" for n, runs in enumerate(self.stacks, 1) for run in runs]
-        time = (
-            f"{self.seconds / 60:.1f} minutes"
-            if self.seconds < 7200
-            else f"{self.seconds / 3600:.1f} hours"
-        )
         summary = (
-            f"{len(lines)} runs in {len(self.stacks)} stacks; {self.finished} already finished."
+            f"{len(lines)} runs in {len(self.stacks)} stacks; {self.finished} already finished. "
+            f"Estimated training time here: {in_words(self.seconds)}."
         )
-        return "\n".join([*lines, f"{summary} Estimated training time here: {time}."])
-
-
-def prepare(definition: Study) -> "Experiment":
-    """Read and check a study's data."""
-    with located(definition.places):
-        if definition.task == "lm":
-            from ..lm.experiment import LanguageModelExperiment
-
-            return LanguageModelExperiment(definition)
-        from ..inflection.experiment import InflectionExperiment
-
-        return InflectionExperiment(definition)
+        return "\n".join([*lines, summary])
 
 
 def study(
@@ -75,73 +45,71 @@ def study(
     trackers: Sequence[str] = (),
     push_to_hub: str | None = None,
     public: bool = False,
+    with_data: bool = False,
 ) -> Report | DryRun | None:
-    """Train the runs that `out` lacks, and write the report.
+    """Train the runs of a study that `out` lacks, and write the report.
 
-    `study` is a YAML file, a preset's name or a mapping. Under `accelerate launch`, all processes
-    but the main one return None.
+    Args:
+        study: A YAML file, a preset's name, or a mapping with the keys of a study file.
+        out: A new folder, or that of an earlier call, to resume or extend it.
+        set: Changes to the study, as `KEY=VALUE` texts or a mapping. Nested keys have dots.
+        dry_run: Train nothing, but list the runs and estimate their time.
+        trackers: Trackers of Accelerate, such as "tensorboard", which get each epoch's scores.
+        push_to_hub: A Hub id to upload the finished study to.
+        public: Allow that repository to be public.
+        with_data: Upload the files that hold your rows too.
+
+    Returns:
+        The report, or with `dry_run` the plan. Under `accelerate launch`, None in all processes
+        but the main one.
+
+    Example:
+        ```python
+        report = hf_xfer.study("study.yaml", "out/spanish", set={"training.epochs": 40})
+        print(report)
+        ```
     """
     definition = load_study(study, set)
     if out is None and not dry_run:
         raise UserError("Give --out, the folder for the results.")
-    is_scored = definition.target.dev or (definition.target.test and not definition.axes)
-    if definition.task == "inflection" and not is_scored:
-        raise UserError(f"{study}: there is nothing to score the runs on. Give `target.dev`.")
-    from ..studies.folder import StudyFolder
-
     folder = None if out is None else StudyFolder(Path(out))
-    if push_to_hub:
-        from ..hub.uploading import check_can_push
-
-        check_can_push(push_to_hub)
-    experiment = prepare(definition)
-    if folder:
-        folder.identity(experiment)
+    push = Push(push_to_hub, public, with_data)
+    push.check()
+    experiment = prepare(definition, folder)
+    with located(definition.places):
+        experiment.check_scorable()
     if dry_run or folder is None:
         return _dry_run(experiment, folder)
-    from ..training.execution import executed
-
-    with executed(experiment, folder, trackers) as is_main:
-        if not is_main:
-            return None
-        result = _write_report(folder.root)
-        if push_to_hub:
-            from ..hub.uploading import upload
-
-            upload(folder.root, push_to_hub, public=public)
-        return result
+    return carry_out(experiment, folder, report, trackers, push)
 
 
-def _dry_run(experiment: "Experiment", folder: "StudyFolder | None") -> DryRun:
-    from ..studies.planning import estimate_seconds, make_plan
-    from ..training.execution import make_accelerator
+def _dry_run(experiment: Experiment[Any], folder: StudyFolder | None) -> DryRun:
+    from ..studies.planning import make_plan
+    from ..training.estimate import estimate_seconds
+    from ..training.launch import check_launcher, describe_machine, launched
 
-    accelerator = make_accelerator()
-    plan = make_plan(experiment, folder, accelerator)
-    finished = sum(map(folder.is_finished, experiment.runs)) if folder else 0
-    stacks = [[run.id for run in runs] for runs in plan.stacks]
-    return DryRun(stacks, finished, estimate_seconds(experiment, plan, accelerator))
-
-
-def report(folder: Location) -> Report:
-    """Write `report.html`, tables and figures from the runs finished so far."""
-    return _write_report(Path(folder))
-
-
-def _write_report(folder: Path) -> Report:
-    manifest = records.read_manifest(folder)
-    from ..reporting.writing import write_report
-
-    finished = records.read_records(folder)
-    content = write_report(folder, manifest, finished)
-    log.info("The report is %s.", folder / records.REPORT)
-    return Report(folder / records.REPORT, finished, content.findings, content.main_table())
+    with launched() as accelerator:
+        check_launcher(experiment, accelerator)
+        plan = make_plan(experiment, folder, describe_machine(accelerator))
+        seconds = estimate_seconds(experiment, plan, accelerator)
+    finished = folder.finished_ids() & {run.id for run in experiment.runs} if folder else ()
+    return DryRun([[run.id for run in stack.runs] for stack in plan.stacks], len(finished), seconds)
 
 
 def demo(out: Location = "hf-xfer-demo") -> Report:
-    """A small real study on a model-written sample of verbs. It needs no network."""
-    from ..demo_data.sample import write_demo
+    """Run a small real study on a model-written sample of verbs. It needs no network.
 
+    Args:
+        out: A folder for the study file, its data and its results.
+
+    Returns:
+        The report, as from `study`.
+
+    Example:
+        ```python
+        print(hf_xfer.demo("out/demo"))
+        ```
+    """
     folder = Path(out)
     with claimed(folder, records.DEMO_STUDY):
         write_demo(folder)

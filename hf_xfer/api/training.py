@@ -7,32 +7,35 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import UserError
-from ..inflection.experiment import language_name
-from ..inflection.word_lists import Location
-from ..io.files import read_versioned
+from ..inflection.expectation import expectation
+from ..inflection.records import InflectionRecord
+from ..inflection.study_data import language_name
+from ..io.sources import Location
 from ..studies import records
-from ..studies.definition import check
 from ..studies.folder import ModelFolder
-from .studying import prepare
+from ..studies.records import Record
+from ..studies.runs import NO_SOURCE
+from ..tasks import check_study
+from .running import Push, carry_out, prepare
 
 log = logging.getLogger(__name__)
 
 Locations = Location | Sequence[Location]
 
 
-def train(task: str, **options: Any) -> records.Record | None:
-    """`train_inflection` or `train_lm`, for the task "inflection" or "lm"."""
+def train(task: str, **options: Any) -> dict[str, Any] | None:
+    """Call `train_inflection` for the task "inflection", or `train_lm` for "lm", with `options`."""
     if task not in {"inflection", "lm"}:
         raise UserError(f"'{task}' is not a task. Choose inflection or lm.")
     return train_lm(**options) if task == "lm" else train_inflection(**options)
 
 
 def train_inflection(
-    target: Location,
+    target: Locations,
     out: Location,
     *,
     source: Locations = (),
-    dev: Location | None = None,
+    dev: Locations | None = None,
     recipe: str = "best",
     condition: str | None = None,
     seed: int = 1,
@@ -42,24 +45,53 @@ def train_inflection(
     trackers: Sequence[str] = (),
     push_to_hub: str | None = None,
     public: bool = False,
+    with_data: bool = False,
     **settings: Any,
-) -> records.Record | None:
-    """Train an inflector into `out`, and return its record. `settings` are such as `epochs=30`."""
-    name, sources = language or language_name(os.fspath(target)), _listed(source)
+) -> dict[str, Any] | None:
+    """Train an inflector.
+
+    Args:
+        target: One or more word lists of the language to learn.
+        out: A new folder, or that of an interrupted call, to resume it.
+        source: Word lists of languages that may help, one for each.
+        dev: Held-out rows of the target.
+        recipe: "best", "paper", "transformer", or "hf:MODEL" to fine-tune that model.
+        condition: A perturbation of the sources, such as "l-ciph".
+        seed: The seed of the weights, the order of rows, dropout and any cipher.
+        language: The target's name. By default it is that of its first file.
+        encoding: The encoding of text files, such as "cp1252".
+        columns: Which column is which, such as "lemma,tags,form".
+        trackers: Trackers of Accelerate, such as "tensorboard", which get each epoch's scores.
+        push_to_hub: A Hub id to upload the model to.
+        public: Allow that repository to be public.
+        with_data: Upload the files that hold your rows too.
+        **settings: Any of the recipe's settings, such as `epochs=30`.
+
+    Returns:
+        The content of the model's `record.json`. Under `accelerate launch`, None in all processes
+        but the main one.
+
+    Example:
+        ```python
+        record = hf_xfer.train_inflection("es.tsv", "spanish", source="ca.tsv", dev="es-dev.tsv")
+        print(record["dev_accuracy"])
+        ```
+    """
+    lists, sources = _listed(target), _listed(source)
+    name = language or (language_name(lists[0]) if lists else "language")
     helper = language_name(sources[0]) if len(sources) == 1 else "sources"
-    study = {
+    helper += "-1" if helper.lower() in {name.lower(), NO_SOURCE} else ""
+    study: dict[str, Any] = {
         "task": "inflection",
-        "target": {"name": name, "train": os.fspath(target), "dev": dev and os.fspath(dev)},
-        "sources": {f"{helper}-1" if helper.lower() in {name.lower(), "none"} else helper: sources}
-        if sources
-        else {},
+        "target": {"name": name, "train": lists, "dev": _listed(() if dev is None else dev)},
+        "sources": {helper: sources} if sources else {},
         "conditions": [condition or ("original" if sources else "none")],
-        "recipe": recipe,
         "columns": columns,
     }
-    record = _train_one(study, seed, encoding, settings, Path(out), trackers, push_to_hub, public)
-    if record:
-        log.info("%s", _expectation(record))
+    study |= {"recipe": [recipe], "seeds": [seed], "encoding": encoding}
+    push = Push(push_to_hub, public, with_data)
+    if record := _train_one(study, settings, Path(out), trackers, push):
+        log.info("%s", expectation(InflectionRecord.model_validate(record)))
     return record
 
 
@@ -67,29 +99,53 @@ def train_lm(
     text: Mapping[str, Locations],
     out: Location,
     *,
+    recipe: str = "lstm",
     condition: str | None = None,
     seed: int = 1,
     encoding: str = "utf-8",
     trackers: Sequence[str] = (),
     push_to_hub: str | None = None,
     public: bool = False,
+    with_data: bool = False,
     **settings: Any,
-) -> records.Record | None:
-    """Train a language model into `out`.
+) -> dict[str, Any] | None:
+    """Train a language model on one or more languages.
 
-    `text` maps languages to files; the first is the target.
+    Args:
+        text: Each language's files or data sets. The first language is the target.
+        out: A new folder, or that of an interrupted call, to resume it.
+        recipe: "lstm" (the paper's), "fast", "transformer", or "hf:MODEL" to fine-tune that model.
+        condition: How the other languages are used: "joint", "pretrain", "matched" or "shuffled".
+        seed: The seed of the weights, the order of sentences and dropout.
+        encoding: The encoding of text files, such as "cp1252".
+        trackers: Trackers of Accelerate, such as "tensorboard", which get each epoch's scores.
+        push_to_hub: A Hub id to upload the model to.
+        public: Allow that repository to be public.
+        with_data: Upload the files that hold your text too.
+        **settings: Any of the recipe's settings, such as `hidden_size=200`.
+
+    Returns:
+        The content of the model's `record.json`. Under `accelerate launch`, None in all processes
+        but the main one.
+
+    Example:
+        ```python
+        record = hf_xfer.train_lm({"it": "it.txt", "fr": "fr.txt"}, "italian", recipe="fast")
+        print(record["test_perplexity"])
+        ```
     """
     if not text:
         raise UserError("Give --text for the target language.")
     (name, own), *others = ((language, _listed(where)) for language, where in text.items())
-    study = {
+    study: dict[str, Any] = {
         "task": "lm",
         "target": {"name": name, "text": own},
         "sources": dict(others),
         "together": True,
         "conditions": [condition or ("joint" if others else "none")],
     }
-    return _train_one(study, seed, encoding, settings, Path(out), trackers, push_to_hub, public)
+    study |= {"recipe": [recipe], "seeds": [seed], "encoding": encoding}
+    return _train_one(study, settings, Path(out), trackers, Push(push_to_hub, public, with_data))
 
 
 def _listed(locations: Locations) -> list[str]:
@@ -98,57 +154,21 @@ def _listed(locations: Locations) -> list[str]:
 
 
 def _train_one(
-    study: dict[str, Any],
-    seed: int,
-    encoding: str,
-    settings: dict[str, Any],
-    out: Path,
-    trackers: Sequence[str],
-    push_to_hub: str | None,
-    public: bool,
-) -> records.Record | None:
+    study: dict[str, Any], settings: dict[str, Any], out: Path, trackers: Sequence[str], push: Push
+) -> dict[str, Any] | None:
     given = {key: value for key, value in settings.items() if value is not None}
-    definition = check(study | {"seeds": [seed], "encoding": encoding, "training": given})
-    if definition.axes:
+    definition = check_study(study | {"training": given})
+    if definition.is_sweep:
         raise UserError("`train` takes one value for each setting. A study can try several.")
     folder = ModelFolder(out)
-    if push_to_hub:
-        from ..hub.uploading import check_can_push
-
-        check_can_push(push_to_hub)
-    experiment = prepare(definition)
-    folder.identity(experiment)
-    from ..training.execution import executed
-
-    with executed(experiment, folder, trackers) as is_main:
-        if not is_main:
-            return None
-        record = read_versioned(out / records.RECORD)
-        if record["status"] == "failed":
-            (out / records.RECORD).unlink()  # so that the folder can take another attempt
-            raise UserError("Training diverged. Try again with a lower --set learning_rate=...")
-        log.info("The model is in %s.", out)
-        if push_to_hub:
-            from ..hub.uploading import upload
-
-            upload(out, push_to_hub, public=public)
-        return record
+    push.check()
+    return carry_out(prepare(definition, folder), folder, _finished_record, trackers, push)
 
 
-def _expectation(record: records.Record) -> str:
-    sentences = [f"Training stopped at {record['stopping']}."]
-    if record["dev_accuracy"] is not None:
-        sentences.append(f"Dev accuracy is {record['dev_accuracy']:.1%}.")
-    elif record.get("held_out_items"):
-        sentences.append(
-            f"Expect an accuracy of about {record['held_out_accuracy']:.0%} or a little more on "
-            f"new words: so much did single members get of the {record['held_out_items']} rows "
-            "that they had left out for the first two thirds of training."
-        )
-    else:
-        sentences.append("Give --dev to learn what accuracy to expect.")
-    if "source_weight" in record and record["source_size"]:
-        sentences.append(
-            f"Held-out rows gave the source a weight of {record['source_weight']:.0%}."
-        )
-    return " ".join(sentences)
+def _finished_record(out: Path) -> dict[str, Any]:
+    record = records.read_record(out, Record)
+    if record.status == "failed":
+        (out / records.RECORD).unlink()  # so that the folder can take another attempt
+        raise UserError("Training diverged. Try again with a lower --set learning_rate=...")
+    log.info("The model is in %s.", out)
+    return record.as_json()

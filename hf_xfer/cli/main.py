@@ -9,7 +9,7 @@ import sys
 from typing import Any, NoReturn
 
 from ..errors import UserError
-from .commands import app
+from .app import app
 
 
 def _fail(message: object, status: int) -> NoReturn:

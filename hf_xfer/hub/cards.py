@@ -12,26 +12,10 @@ import yaml
 from ..io import escaping
 from ..io.files import write_text
 from ..io.sources import ORIGINS
-from ..studies.records import Record
+from ..studies.records import Manifest, Record
 from .artefacts import CARD
 
 _WIKIPEDIA = ("Wikipedia's contributors", "cc-by-sa-4.0")
-_CONDITIONS = {
-    "none": "the target alone",
-    "original": "the target and the source as they are",
-    "l-ciph": "the source's letters under a cipher",
-    "t-ciph": "the source's tags under a cipher",
-    "l-emb": "separate letter symbols for each language",
-    "t-emb": "separate tag symbols for each language",
-    "l-emb-sep": "separate letter symbols for each language, and a separator after the tags",
-    "t-emb-sep": "separate tag symbols for each language, and a separator after the tags",
-    "sep": "a separator after the tags",
-    "matched": "the target alone, repeated to fill the source's place",
-    "copy": "random strings that map to themselves, in the source's place",
-    "joint": "the source and the oversampled target, mixed by sentence",
-    "pretrain": "the source first, then the target",
-    "shuffled": "as `joint`, with the words of each source sentence in random order",
-}
 
 
 @functools.cache
@@ -46,9 +30,6 @@ def _templates() -> jinja2.Environment:
     environment.filters["text"] = escaping.markdown
     environment.filters["code"] = lambda text: json.dumps(text, ensure_ascii=False).replace(
         "`", r"\x60"
-    )
-    environment.filters["condition"] = lambda name: "; ".join(
-        _CONDITIONS[p] for p in name.split("+")
     )
     return environment
 
@@ -70,7 +51,7 @@ def _credits(origins: Sequence[str]) -> list[dict[str, str]]:
     return entries
 
 
-def _results(record: Record) -> list[tuple[str, str, str, float]]:
+def _results(record: dict[str, Any]) -> list[tuple[str, str, str, float]]:
     """Data set, split, metric and value."""
     results = [
         (record["target"], split, metric, record[f"{split}_{metric}"])
@@ -87,8 +68,9 @@ def _results(record: Record) -> list[tuple[str, str, str, float]]:
     return results
 
 
-def model_card(record: Record, name: str, subfolder: str = "") -> str:
+def model_card(run: Record, name: str, subfolder: str = "") -> str:
     """`name` is what the card's code loads: the folder's bare name, or a Hub id."""
+    record = run.model_dump()
     task = "text-generation" if record["task"] == "lm" else "inflection"
     results = _results(record)
     metadata: dict[str, Any] = {
@@ -116,8 +98,8 @@ def model_card(record: Record, name: str, subfolder: str = "") -> str:
     return _card("model.md.jinja", metadata, subfolder=subfolder, **facts)
 
 
-def write_model_card(folder: Path, record: Record) -> None:
-    write_text(folder / CARD, model_card(record, folder.resolve().name))
+def write_model_card(folder: Path, record: Record, name: str) -> None:
+    write_text(folder / CARD, model_card(record, name))
 
 
 def dataset_card(description: dict[str, Any], name: str) -> str:
@@ -143,6 +125,6 @@ def dataset_card(description: dict[str, Any], name: str) -> str:
     return _card("dataset.md.jinja", metadata, data=description, name=name, credits=entries)
 
 
-def study_card(manifest: dict[str, Any], finished: int, name: str) -> str:
-    facts = {"study": manifest, "finished": finished, "credits": _credits(manifest["origins"])}
+def study_card(manifest: Manifest, finished: int, name: str) -> str:
+    facts = {"study": manifest, "finished": finished, "credits": _credits(manifest.origins)}
     return _card("study.md.jinja", {"tags": ["hf-xfer", "study"]}, name=name, **facts)

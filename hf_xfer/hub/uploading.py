@@ -18,7 +18,7 @@ from . import artefacts, cards
 log = logging.getLogger(__name__)
 
 
-def check_can_push(repo_id: str) -> None:
+def check_can_push(repo_id: str, *, public: bool) -> None:
     """All that can be known before there is anything to upload."""
     try:
         validate_repo_id(repo_id)
@@ -45,12 +45,14 @@ def _contents(folder: Path, repo_id: str) -> dict[str, Path | bytes]:
         texts = {artefacts.CARD: cards.dataset_card(description, repo_id)}
     elif (folder / records.MANIFEST).is_file():
         paths = artefacts.study_files(folder)
-        finished = [run for run in records.read_records(folder) if run["status"] == "finished"]
+        finished = [
+            run for run in records.read_records(folder, records.Record) if run.status == "finished"
+        ]
         texts = {
             artefacts.CARD: cards.study_card(records.read_manifest(folder), len(finished), repo_id)
         }
         for run in finished:
-            if (folder / (subfolder := f"{records.RUNS}/{run['id']}")).is_dir():
+            if (folder / (subfolder := f"{records.RUNS}/{run.id}")).is_dir():
                 texts[f"{subfolder}/{artefacts.CARD}"] = cards.model_card(run, repo_id, subfolder)
     else:
         paths = artefacts.model_files(folder)
@@ -65,7 +67,7 @@ def _with_id(folder: Path, repo_id: str) -> str:
     """The model's card as its owner has left it, but loading the Hub id."""
     card = folder / artefacts.CARD
     if not card.is_file():
-        return cards.model_card(read_versioned(folder / records.RECORD), repo_id)
+        return cards.model_card(records.read_record(folder, records.Record), repo_id)
     return re.sub(
         r'(?<=from_pretrained\()"(?:[^"\\]|\\.)*"', f'"{repo_id}"', card.read_text("utf-8")
     )
@@ -84,9 +86,9 @@ def _explained(folder: Path, repo_id: str) -> Iterator[None]:
         ) from None
 
 
-def upload(folder: Path, repo_id: str, *, public: bool) -> str:
+def upload(folder: Path, repo_id: str, *, public: bool, with_data: bool) -> str:
     repo_type = _repository_type(folder)
-    check_can_push(repo_id)
+    check_can_push(repo_id, public=public)
     api = HfApi()
     with _explained(folder, repo_id):
         url = api.create_repo(repo_id, private=not public, repo_type=repo_type, exist_ok=True)

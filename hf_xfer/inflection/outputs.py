@@ -1,4 +1,4 @@
-"""The folder of a finished inflection run: its model, predictions and what the report shows."""
+"""Scoring a finished inflection run, and saving its predictions and what the report shows."""
 
 from collections import defaultdict
 from pathlib import Path
@@ -7,41 +7,43 @@ from typing import Any
 from ..io.files import FORMAT_VERSION, write_json, write_text
 from ..studies import records
 from .analysis import attention_map, twins
-from .experiment import split_scores
+from .job import TrainedInflector
 from .prediction import predict
-from .recipes.stack_trainer import Trained
+from .records import InflectionResults
+from .scores import split_scores
 from .training_rows import TrainingRows
 from .word_lists import Row
 
 _EXAMPLES_SHOWN = 8
 
 
-def save_run(
-    trained: Trained, training: TrainingRows, held_out: dict[str, list[Row]], folder: Path
-) -> dict[str, Any]:
+def score_run(
+    trained: TrainedInflector,
+    training: TrainingRows,
+    held_out: dict[str, list[Row]],
+    folder: Path,
+) -> InflectionResults:
     model, tokenizer, facts = trained
-    # Each process saves its own runs, and transformers would write on the first process alone.
-    model.should_save_on_this_rank = lambda is_main_process: is_main_process
-    model.save_pretrained(folder)
-    tokenizer.save_pretrained(folder)
     lexicon = sorted({(row.lemma, row.form, row.typed_tags) for row in training.target})
     write_json(folder / records.LEXICON, {"format_version": FORMAT_VERSION, "rows": lexicon})
     if training.cipher:
         write_json(folder / records.CIPHER, training.cipher)
     example = training.target[0]
-    fields = {
+    fields: dict[str, Any] = {
+        "dev_accuracy": None,
+        "test_accuracy": None,
         **facts,
-        "languages": tokenizer.languages,
+        "languages": list(dict.fromkeys(row.language for row in training.rows)),
         "example": [example.lemma, ";".join(example.tags)],
     }
     if not held_out:
-        return fields
+        return InflectionResults(**fields)
 
     lines = ["split\tlemma\ttags\tform\tprediction\tprobability\tcorrect"]
     for split, rows in held_out.items():
         best = [candidates[0] for candidates in predict(model, tokenizer, rows)]
         forms = [candidate.form for candidate in best]
-        fields |= split_scores(split, rows, forms)
+        fields |= split_scores(split, rows, forms, training.target)
         outcomes = fields[f"{split}_outcomes"]
         lines += [
             f"{split}\t{row.lemma}\t{';'.join(row.tags)}\t{row.form}\t{form}\t{chance:.4g}\t{right}"
@@ -63,7 +65,7 @@ def save_run(
         "twins": twins(model, tokenizer, training),
     }
     write_json(folder / records.ANALYSIS, analysis)
-    return fields
+    return InflectionResults(**fields)
 
 
 def _by_novelty(target: list[Row], rows: list[Row], outcomes: str) -> dict[str, list[int]]:
@@ -71,6 +73,8 @@ def _by_novelty(target: list[Row], rows: list[Row], outcomes: str) -> dict[str, 
     lemmas, bundles = {row.lemma for row in target}, {row.tags for row in target}
     groups: dict[str, list[int]] = defaultdict(lambda: [0, 0])
     for row, right in zip(rows, outcomes, strict=True):
+        if right == "-":
+            continue
         for kind, is_seen in (("lemma", row.lemma in lemmas), ("bundle", row.tags in bundles)):
             counts = groups[f"{'seen' if is_seen else 'unseen'} {kind}"]
             counts[0] += int(right)

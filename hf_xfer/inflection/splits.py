@@ -26,6 +26,12 @@ def without_lemmas_of(rows: list[Row], held_out: Sequence[Row]) -> list[Row]:
     return [row for row in rows if row.lemma not in lemmas]
 
 
+def without_cells_of(rows: Sequence[Row], training: Sequence[Row]) -> list[Row]:
+    """The rows that can test a model of `training`: it has not been shown their answers."""
+    cells = {row.cell for row in training}
+    return [row for row in rows if row.cell not in cells]
+
+
 def sample(rows: list[Row], size: int, seed: int | None) -> list[Row]:
     """The first rows, of a shuffle if there is a seed. A smaller sample lies within a larger."""
     if seed is not None:

@@ -29,6 +29,16 @@ _DIMENSIONS = (
 )
 UNIMORPH_RANK = {tag: rank for rank, tag in enumerate(" ".join(_DIMENSIONS).split())}
 
+# The 2016 Arabic file lists what a form leaves open; these are the 2017 file's tags for it.
+_ARABIC_2016 = {
+    "{IND/COND/IMP}": "LGSPEC1",
+    "{PRS/FUT}": "IPFV",
+    "{IPFV/PFV}": "",
+    "{IPFV/PFV/PRF}": "PRF",
+    "{NOM/ACC/GEN}": "INFM",
+    "INDF": "NDEF",
+}
+
 
 def tag_order(tag: str) -> tuple[int, str]:
     return UNIMORPH_RANK.get(tag, len(UNIMORPH_RANK)), tag
@@ -48,3 +58,9 @@ def looks_like_bundle(text: str) -> bool:
     tags = parse_bundle(text)
     known = sum(tag in UNIMORPH_RANK for tag in tags)
     return text.isupper() or (known > 0 and 2 * known >= len(tags))
+
+
+def unimorph_tags(name: str, tags: tuple[str, ...]) -> tuple[str, ...]:
+    if name != "sigmorphon2016:arabic":
+        return tags
+    return tuple(sorted({_ARABIC_2016.get(tag, tag) for tag in tags} - {""}, key=tag_order))

@@ -14,20 +14,24 @@ SPECIALS = {"pad_token": "<pad>", "bos_token": "<s>", "eos_token": "</s>", "unk_
 def build_tokenizer(training: TrainingRows, *, byte_fallback: bool) -> InflectionTokenizer:
     """Ids run: specials, bytes (so that unseen letters can be copied), letters, then the rest."""
     languages = list(dict.fromkeys(row.language for row in training.rows))
+
+    def own(suffix: str, symbol: str, shared: frozenset[str] | None) -> str:
+        return "" if shared is None or symbol in shared else suffix
+
     letters, tags = set(), set()
     for language, group in groupby(training.rows, lambda row: row.language):
         rows = list(group)
         suffix = "" if language == languages[0] else f"@{language}"
-        letters |= {(suffix * ("l-emb" in training.switches), each) for each in letters_of(rows)}
+        letters |= {(own(suffix, each, training.shared_letters), each) for each in letters_of(rows)}
         tags |= {
-            (suffix * ("t-emb" in training.switches), tag_order(each)) for each in tags_of(rows)
+            (own(suffix, each, training.shared_tags), tag_order(each)) for each in tags_of(rows)
         }
     tokens = [
         *SPECIALS.values(),
         *(f"<0x{byte:02X}>" for byte in range(256) if byte_fallback),
         *(letter + suffix for suffix, letter in sorted(letters)),
         *(f"<lang:{language}>" for language in languages),
-        *([SEP] if "sep" in training.switches else []),
+        *([SEP] if training.has_separator else []),
         *(f"[{tag}]{suffix}" for suffix, (_, tag) in sorted(tags)),
     ]
     vocabulary = {token: index for index, token in enumerate(tokens)}
@@ -43,8 +47,10 @@ def build_tokenizer(training: TrainingRows, *, byte_fallback: bool) -> Inflectio
     return InflectionTokenizer(
         tokenizer_object=backend,
         language_names=languages,
-        tagged_letters="l-emb" in training.switches,
-        tagged_tags="t-emb" in training.switches,
+        tagged_letters=training.shared_letters is not None,
+        untagged_letters=sorted(training.shared_letters or ()),
+        tagged_tags=training.shared_tags is not None,
+        untagged_tags=sorted(training.shared_tags or ()),
         tag_pattern=TAG_PATTERN,
         split_special_tokens=True,
         **SPECIALS,

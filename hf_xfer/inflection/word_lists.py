@@ -11,15 +11,15 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from .. import limits
 from ..errors import UserError
 from ..io import sources
+from ..io.sources import Location
 from ..io.tables import Line, clean, from_records, read_table
-from .tags import looks_like_bundle, parse_bundle
+from .tags import looks_like_bundle, parse_bundle, unimorph_tags
 
 if TYPE_CHECKING:
     from datasets import Dataset
 
 log = logging.getLogger(__name__)
 
-Location = str | os.PathLike[str]
 _HEADINGS = {
     "lemma": "lemma lemmas lemmata lexeme headword citation citationform base baseform infinitive",
     "form": (
@@ -62,7 +62,7 @@ def read_rows(location: Location, reading: Reading, *, need_forms: bool = True) 
     if sources.is_named(name):
         paths = sources.fetch(name)
         rows = [row for path in paths for row in read_rows(path, Reading(), need_forms=need_forms)]
-        return [row._replace(tags=sources.unimorph_tags(name, row.tags)) for row in rows]
+        return [row._replace(tags=unimorph_tags(name, row.tags)) for row in rows]
     table = read_table(Path(name), reading.encoding)
     return parse_rows(name, table, reading.columns, need_forms=need_forms)
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from ..errors import UserError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 LOCK = ".lock"
 PARTIAL = ".partial"
 
@@ -42,15 +42,19 @@ def write_json(path: Path, value: Any) -> None:
     write_text(path, json.dumps(value, ensure_ascii=False, indent=1) + "\n")
 
 
+def damaged(path: Path) -> UserError:
+    return UserError(
+        f"{path} is damaged, or hf-xfer did not write it. Restore it or use another folder."
+    )
+
+
 def parse_versioned(text: str | bytes, path: Path) -> dict[str, Any]:
     """Parse a JSON object that this package wrote to `path`."""
     try:
         content: dict[str, Any] = json.loads(text)
         is_newer = content["format_version"] > FORMAT_VERSION
     except (ValueError, KeyError, TypeError) as error:
-        raise UserError(
-            f"{path} is damaged, or hf-xfer did not write it. Restore it or use another folder."
-        ) from error
+        raise damaged(path) from error
     if is_newer:
         raise UserError(
             f"{path} has format version {content['format_version']}, and this release reads up "

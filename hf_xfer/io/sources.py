@@ -10,15 +10,16 @@ hf:wikimedia/wikipedia:20231101.it:train
 
 import functools
 import os
+import re
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..errors import UserError, suggest
-from ..inflection.tags import tag_order
 from .files import sha256
 
 DATA_DIR = "HF_XFER_DATA_DIR"
 HUB = "hf:"
+Location = str | os.PathLike[str]
 
 
 class Origin(NamedTuple):
@@ -55,16 +56,6 @@ ORIGINS = {
         "Colorless green recurrent networks dream hierarchically (Gulordava et al. 2018)",
         "cc-by-nc-4.0",
     ),
-}
-
-# The 2016 Arabic file lists what a form leaves open; these are the 2017 file's tags for it.
-_ARABIC_2016 = {
-    "{IND/COND/IMP}": "LGSPEC1",
-    "{PRS/FUT}": "IPFV",
-    "{IPFV/PFV}": "",
-    "{IPFV/PFV/PRF}": "PRF",
-    "{NOM/ACC/GEN}": "INFM",
-    "INDF": "NDEF",
 }
 
 
@@ -141,12 +132,6 @@ def _fetch_file(origin: Origin, path: str) -> Path:
         ) from None
 
 
-def unimorph_tags(name: str, tags: tuple[str, ...]) -> tuple[str, ...]:
-    if name != "sigmorphon2016:arabic":
-        return tags
-    return tuple(sorted({_ARABIC_2016.get(tag, tag) for tag in tags} - {""}, key=tag_order))
-
-
 def load_hub_split(location: str, *, streaming: bool = False) -> Any:
     """`hf:NAME[:CONFIG[:SPLIT]]`, where NAME is a Hub id or a folder."""
     import datasets
@@ -174,3 +159,10 @@ def public_name(location: str) -> str:
         name, *rest = location.removeprefix(HUB).split(":")
         return HUB + ":".join([Path(name).name if os.path.isdir(name) else name, *rest])
     return Path(location).name
+
+
+def language_of(location: str) -> str:
+    """Equal for two locations that surely hold one language: the same file, or the same name."""
+    if not is_named(location):
+        return location if is_hub(location) else os.path.realpath(location)
+    return re.sub(r"-(train.*|dev|test)$", "", re.split("[:/]", location)[-1])

@@ -8,10 +8,10 @@ import torch
 from rapidfuzz.distance import Prefix
 
 from ..errors import UserError
-from ..inflection.scores import tested_words
 from ..models.modeling_lstm import LstmLanguageModel
 from .minimal_pairs import Pair
 from .perplexity import hidden_states, length_batches, log_probabilities
+from .scores import tested_words
 
 Context = tuple[int, ...]
 Place = tuple[Context, int]  # the tokens read, and the position whose prediction counts

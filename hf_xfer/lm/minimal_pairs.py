@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 from .. import limits
 from ..errors import UserError
-from ..inflection.word_lists import Location
 from ..io import sources
+from ..io.sources import Location
 from ..io.tables import Line, clean, from_records, read_table
 from ..io.text_files import numbered_lines, plain_suffix
 

@@ -2,14 +2,13 @@
 
 import random
 from collections.abc import Sequence
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Regex, Tokenizer, decoders, models, normalizers, pre_tokenizers, processors
 from transformers import TokenizersBackend
 
-from ..studies.settings import slug
+from ..studies.runs import slug
 from .words import APOSTROPHE, UNKNOWN, WORD_PATTERN
 
 PADDING, END_OF_SENTENCE = "<pad>", "<eos>"
@@ -79,9 +78,3 @@ class WordVocabulary:
             split_special_tokens=True,
             model_input_names=["input_ids", "attention_mask"],
         )
-
-    def save_tokenizers(self, folder: Path) -> None:
-        for language in self.ids:
-            self.tokenizer(language).save_pretrained(
-                folder / tokenizer_subfolder(language, list(self.ids))
-            )

@@ -32,16 +32,19 @@ class InflectionTokenizer(TokenizersBackend):
     def ids(self) -> dict[str, int]:
         return dict(self.get_vocab())
 
-    def _suffix(self, language: str, switch: str) -> str:
-        return f"@{language}" if self.init_kwargs[switch] and language != self.languages[0] else ""
+    def _suffixes(self, symbols: Sequence[str], language: str, kind: str) -> list[str]:
+        """`@language` for each symbol that a source does not share with the target."""
+        if not self.init_kwargs[f"tagged_{kind}"] or language == self.languages[0]:
+            return [""] * len(symbols)
+        shared = self.init_kwargs.get(f"untagged_{kind}", ())
+        return ["" if symbol in shared else f"@{language}" for symbol in symbols]
 
     def letter_tokens(self, word: Sequence[str], language: str) -> list[str]:
-        suffix = self._suffix(language, "tagged_letters")
-        return [letter + suffix for letter in word]
+        return list(map(str.__add__, word, self._suffixes(word, language, "letters")))
 
     def tag_tokens(self, tags: Sequence[str], language: str) -> list[str]:
-        suffix = self._suffix(language, "tagged_tags")
-        return [f"[{tag}]{suffix}" for tag in tags]
+        suffixes = self._suffixes(tags, language, "tags")
+        return [f"[{tag}]{suffix}" for tag, suffix in zip(tags, suffixes, strict=True)]
 
     def letter_ids(self, word: str, language: str) -> list[int]:
         """A word's letters and the end symbol. An unseen letter becomes `<unk>`, or its bytes."""

@@ -3,17 +3,19 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..inflection import conditions
-from ..studies.records import Record
-from ..studies.settings import NO_SOURCE
+from ..studies.runs import NO_SOURCE
 from .content import Table
 from .statistics import ALPHA, Estimate, Scores, holm
 
-_CONDITION_ORDER = ["none", "matched", "copy", *conditions.INFLECTION, *conditions.LANGUAGE_MODEL]
+_CONDITION_ORDER = (
+    "none matched copy original t-emb-sep t-emb t-ciph l-emb-sep l-emb l-ciph sep "
+    "joint pretrain shuffled"
+).split()
+Record = dict[str, Any]
 
 
 class Cell(NamedTuple):
@@ -65,7 +67,7 @@ def group(records: Iterable[Record], planned: Sequence[Record]) -> dict[Cell, li
 
 def counterpart(cell: Cell, condition: str) -> Cell:
     """The cell that differs from this one in its condition alone."""
-    source = cell.source if conditions.reads_source(condition) else NO_SOURCE
+    source = NO_SOURCE if {"none", "matched", "copy"} & {*condition.split("+")} else cell.source
     return cell._replace(
         source=source, condition=condition, source_size=cell.source_size * (condition != "none")
     )

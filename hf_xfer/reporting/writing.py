@@ -10,22 +10,25 @@ import jinja2
 import matplotlib
 from filelock import FileLock
 
-from ..inflection.report.sections import inflection_content
 from ..io.files import LOCK, digest, replacing, write_text
-from ..lm.report.sections import language_model_content
 from ..studies import records
 from . import plots
 from .cells import group
 from .content import Content, Figure, Table
 
 
-def write_report(folder: Path, manifest: dict[str, Any], runs: list[records.Record]) -> Content:
+def write_report(
+    folder: Path, saved: records.Manifest, runs: list[dict[str, Any]], sections: Any
+) -> Content:
+    (target, summary), *_ = saved.summaries.items()
+    manifest = saved.model_dump() | summary | saved.identity.options
+    manifest |= {"task": saved.task, "target": target, "recipe": next(iter(saved.identity.recipes))}
     files = folder / records.REPORT_FILES
     files.mkdir(exist_ok=True)
     with FileLock(files / LOCK), matplotlib.rc_context(plots.STYLE), warnings.catch_warnings():
         # The page leaves text to the browser, whose fonts have more scripts than matplotlib's.
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        content = _content(folder, manifest, runs)
+        content = _content(manifest, runs, sections)
         images = {}
         for block in content.blocks:
             if isinstance(block, Table):
@@ -55,15 +58,10 @@ def write_report(folder: Path, manifest: dict[str, Any], runs: list[records.Reco
     return content
 
 
-def _content(folder: Path, manifest: dict[str, Any], runs: list[records.Record]) -> Content:
+def _content(manifest: dict[str, Any], runs: list[dict[str, Any]], sections: Any) -> Content:
     content = Content()
     if cells := group(runs, manifest["runs"]):
-        is_lm = manifest["task"] == "lm"
-        content = (
-            language_model_content(manifest, cells)
-            if is_lm
-            else inflection_content(folder, manifest, cells)
-        )
+        content = sections(manifest, cells)
     if failed := [run["id"] for run in runs if run["status"] == "failed"]:
         content.findings.insert(0, f"Failed by diverging, and left out below: {', '.join(failed)}.")
     planned = {run["id"] for run in manifest["runs"]}
@@ -74,16 +72,11 @@ def _content(folder: Path, manifest: dict[str, Any], runs: list[records.Record])
     return content
 
 
-def signature(manifest: dict[str, Any], runs: list[records.Record]) -> str:
+def signature(manifest: dict[str, Any], runs: list[dict[str, Any]]) -> str:
     """Equal signatures mean equal data, splits, ciphers, recipe and versions."""
     identity = manifest["identity"]
-    data = {
-        key: value
-        for key, value in identity.items()
-        if key.startswith(("target", "sources", "bench", "tree"))
-    }
-    recipe = {key: value for key, value in identity.items() if key.startswith("training")}
-    options = [key for key in ("lemma_disjoint", "resample_target") if identity[key]]
+    data, recipe = [identity["targets"], identity["sources"]], identity["recipes"]
+    options = [key for key, value in identity["options"].items() if value is True]
     seeds = ",".join(map(str, sorted({run["seed"] for run in runs})))
     versions = sorted(
         {f"{name}:{version}" for run in runs for name, version in run["versions"].items()}

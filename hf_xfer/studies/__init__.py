@@ -1,1 +1,1 @@
-"""The study file, its expansion into runs and stacks, and carrying them out."""
+"""Studies: their files, runs, records and folders. No task, recipe or torch is known here."""

@@ -1,26 +1,29 @@
-"""What a study file may say. `docs/studies.md` explains each key."""
+"""The keys that every study file has, and the grid of runs that they span.
 
+Each task adds its own keys in a subclass. `docs/studies.md` explains them all.
+"""
+
+import functools
 import itertools
 import math
-from typing import Annotated, Any, Literal
+from abc import abstractmethod
+from collections.abc import Callable, Iterator, Mapping
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Generic, Literal, TypeVar
 
-from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from .. import limits
 from ..errors import UserError, suggest
-from ..inflection import conditions
-from .settings import (
-    NO_SOURCE,
-    RECIPES,
-    Count,
-    Invalid,
-    Run,
-    Seed,
-    Settings,
-    Strict,
-    slug,
-    validate,
-)
+from ..io import sources
+from .condition import TARGET_ALONE, Condition
+from .recipe import Recipe
+from .registry import Registry
+from .runs import NO_SOURCE, Run, named, slug
+from .settings import Count, Invalid, Keys, Seed, Strict, blamed_on
+from .sweep import Sweep, sweeps
+
+if TYPE_CHECKING:
+    from .experiment import Experiment
 
 
 def _check_name(name: str) -> str:
@@ -36,164 +39,247 @@ def _check_distinct(values: list[Any]) -> list[Any]:
 
 
 def _listed(value: Any) -> Any:
-    return value if isinstance(value, list | tuple | range) else [value]
+    return value if isinstance(value, list | tuple | range) else [] if value is None else [value]
 
 
+Value = TypeVar("Value")
+Several = Annotated[list[Value], BeforeValidator(_listed), AfterValidator(_check_distinct)]
 Name = Annotated[str, AfterValidator(_check_name)]
-OneOrMore = BeforeValidator(_listed)
-Distinct = AfterValidator(_check_distinct)
-Locations = Annotated[list[str], OneOrMore, Distinct, Field(min_length=1)]
+Locations = Annotated[Several[str], Field(min_length=1)]
 
 
 class Target(Strict):
-    name: Name
-    train: str | None = None
-    dev: str | None = None
-    test: str | None = None
-    text: Locations | None = None
+    """Every key but `name` says where data is."""
+
+    name: Name | None = None  # under `targets`, the key is the name
+    dev: Several[str] = Field(default_factory=list)
+    test: Several[str] = Field(default_factory=list)
 
 
-class Study(Strict):
-    task: Literal["inflection", "lm"]
-    title: str | None = None
-    target: Target
-    sources: dict[Name, Locations] = Field(default_factory=dict)
+class Exclusion(Strict):
+    """The runs that match all the keys that are given."""
+
+    target: str | None = None
+    recipe: str | None = None
+    source: str | None = None
     source_size: Count | None = None
-    target_sizes: Annotated[list[Count], OneOrMore, Distinct] = Field(default_factory=list)
-    conditions: Annotated[list[str], OneOrMore, Distinct] = Field(default_factory=list)
-    seeds: Annotated[list[Seed], OneOrMore, Distinct, Field(min_length=1)] = [1]
-    exclude: list[dict[Literal["source", "target_size", "condition"], str | int]] = []
-    recipe: Literal["paper", "best"] = "paper"
-    training: dict[str, Any] = Field(default_factory=dict)  # a list of values is an axis
+    target_size: Count | None = None
+    condition: str | None = None
+
+
+AnyTarget = TypeVar("AnyTarget", bound=Target)
+AnyCondition = TypeVar("AnyCondition", bound=Condition)
+
+
+class Study(Strict, Generic[AnyTarget, AnyCondition]):
+    known_recipes: ClassVar[Registry[Any]]
+    transfer_condition: ClassVar[str]  # the source as it is
+
+    task: str
+    title: str | None = None
+    target: AnyTarget | None = None
+    targets: dict[Name, AnyTarget] = Field(default_factory=dict)
+    sources: dict[Name, Locations] = Field(default_factory=dict)
+    source_size: Several[Count] = Field(default_factory=list)
+    target_sizes: Several[Count] = Field(default_factory=list)
+    conditions: Several[str] = Field(default_factory=list)
+    seeds: Annotated[Several[Seed], Field(min_length=1)] = Field(default_factory=lambda: [1])
+    exclude: list[Exclusion] = Field(default_factory=list)
+    recipe: Annotated[Several[str], Field(min_length=1)]
+    training: dict[str, Any] = Field(default_factory=dict)  # checked by `sweeps`
     encoding: str = "utf-8"
     published: Literal["jin-kann-2017", "dhar-bisazza-2018"] | None = None
-    # Inflection only.
-    columns: str | None = None
-    lemma_disjoint: bool = False
-    resample_target: bool = False
-    dev_size: Count | None = None
-    # Language models only.
-    benchmarks: dict[Name, str] = Field(default_factory=dict)
-    treebanks: dict[Name, str] = Field(default_factory=dict)
-    held_out_size: Count = 100_000
-    together: bool = False  # all sources in one model
 
-    _places: dict[tuple[int | str, ...], str] = PrivateAttr(default_factory=dict)
-
-    @property
-    def places(self) -> dict[tuple[int | str, ...], str]:
+    @functools.cached_property
+    def places(self) -> dict[Keys, str]:
         """Where each key was written, for messages."""
-        return self._places
+        return {}
+
+    @classmethod
+    def expanded(cls, values: dict[str, Any]) -> dict[str, Any]:
+        """The values of a study file, with any shorthand written out."""
+        return values
+
+    @abstractmethod
+    def condition(self, name: str) -> AnyCondition:
+        """The condition that `name` spells, or a `UserError`."""
+
+    @abstractmethod
+    def experiment(self) -> "Experiment[Any]":
+        """Read and check the data."""
+
+    @functools.cached_property
+    def all_targets(self) -> dict[str, AnyTarget]:
+        return {self.target.name or "": self.target} if self.target else self.targets
+
+    @functools.cached_property
+    def all_conditions(self) -> dict[str, AnyCondition]:
+        """By name. Two spellings of one condition are one entry."""
+        default = [TARGET_ALONE, *([self.transfer_condition] if self.sources else [])]
+        conditions = {}
+        for index, name in enumerate(self.conditions or default):
+            with blamed_on("conditions", index):
+                condition = self.condition(name)
+                if condition.name != TARGET_ALONE and not self.sources:
+                    raise UserError(f"'{name}' needs a source language. Add one, or use 'none'.")
+            conditions[condition.name] = condition
+        return conditions
+
+    def find_recipe(self, name: str) -> Recipe[Any]:
+        family, _, argument = name.partition(":")
+        recipe: Recipe[Any] = self.known_recipes[family].with_argument(argument)
+        return recipe
+
+    @functools.cached_property
+    def recipes(self) -> dict[str, Recipe[Any]]:
+        with blamed_on("recipe"):
+            recipes = {recipe.name: recipe for recipe in map(self.find_recipe, self.recipe)}
+            if len(recipes) < len(self.recipe):
+                raise UserError("two of these have one name. Rename a folder, or remove one.")
+        return recipes
+
+    @functools.cached_property
+    def sweeps(self) -> dict[str, Sweep]:
+        """Each recipe's settings."""
+        return sweeps(self.training, self.recipes)
 
     @property
-    def recipe_name(self) -> str:
-        return "lm" if self.task == "lm" else self.recipe
+    def is_sweep(self) -> bool:
+        return any(sweep.axes for sweep in self.sweeps.values())
 
-    @property
-    def axes(self) -> dict[str, list[Any]]:
-        return {key: value for key, value in self.training.items() if isinstance(value, list)}
+    def source_groups(self, target: str) -> dict[str, list[str]]:
+        """Each `source` that a run of `target` can have, and the keys of `sources` behind it."""
+        own = {
+            sources.language_of(location)
+            for keys, location in self.locations()
+            if keys[:2] == ("targets", target)
+        }
+        # In a matrix, a language is often both a target and a source. It never helps itself.
+        return {
+            name: [name]
+            for name, locations in self.sources.items()
+            if name.casefold() != target.casefold()
+            and own.isdisjoint(map(sources.language_of, locations))
+        }
 
-    @property
-    def all_conditions(self) -> list[str]:
-        transfer = "joint" if self.task == "lm" else "original"
-        return self.conditions or ["none", *([transfer] if self.sources else [])]
-
-    @property
-    def source_groups(self) -> dict[str, list[str]]:
-        """Each `source` that a run can have, and the keys of `sources` that it stands for."""
-        if self.together and self.sources:
-            return {"+".join(self.sources): list(self.sources)}
-        return {name: [name] for name in self.sources}
+    @functools.cached_property
+    def _groups(self) -> dict[str, dict[str, list[str]]]:
+        return {target: self.source_groups(target) for target in self.all_targets}
 
     def sources_of(self, run: Run) -> list[str]:
-        return self.source_groups.get(run.source, [])
+        return self._groups[run.target].get(run.source, [])
 
-    def settings(self, variant: dict[str, Any]) -> Settings:
-        return validate(RECIPES[self.recipe_name], self.training | variant, ("training",))
+    def keys_of(self, target: str) -> Keys:
+        return ("target",) if self.target else ("targets", target)
 
-    def variants(self) -> list[dict[str, Any]]:
-        """Each combination of the axes' values."""
-        typed = (
-            dict(zip(self.axes, v, strict=True)) for v in itertools.product(*self.axes.values())
-        )
-        return [self.settings(variant).model_dump(include=set(variant)) for variant in typed]
+    def locations(self) -> Iterator[tuple[Keys, str]]:
+        """Every file or data set that the study names, with the keys that lead to it."""
+        for name, target in self.all_targets.items():
+            given = {key: value for key, value in target if key != "name"}
+            yield from walk(given, self.keys_of(name))
+        yield from walk(self.sources, ("sources",))
 
-    def runs(self, target_sizes: list[int], source_sizes: dict[str, int]) -> list[Run]:
-        """Runs that would be the same, such as `none` beside each source, are there once."""
+    def origins(self, run: Run | None = None) -> list[str]:
+        """The public names of the data that `run`, or any run, reads."""
+        unread: set[Keys] = set()
+        if run:
+            unread = {("targets", name) for name in self.targets.keys() - {run.target}}
+            unread |= {("sources", name) for name in self.sources.keys() - self.sources_of(run)}
+        read = (location for keys, location in self.locations() if keys[:2] not in unread)
+        return list(dict.fromkeys(map(sources.public_name, read)))
+
+    def runs(self, available: Callable[[Literal["target", "source"], str], int]) -> list[Run]:
+        """The grid. `available` gives a language's rows or tokens, for sizes that are left out.
+
+        Runs that would be the same, such as `none` beside each source, are there once.
+        """
         runs = {}
-        for size, source, variant, seed, condition in itertools.product(
-            target_sizes,
-            source_sizes or [NO_SOURCE],
-            self.variants(),
-            self.seeds,
-            self.all_conditions,
-        ):
-            run = Run(
-                source=source if conditions.reads_source(condition) else NO_SOURCE,
-                source_size=0 if condition == "none" else source_sizes[source],
-                target_size=size,
-                condition=condition,
-                seed=seed,
-                variant=variant,
-            )
-            if not any(_matches(run, pattern) for pattern in self.exclude):
-                runs[run.id] = run
+        for target in self.all_targets:
+            helpers = [
+                (source, size)
+                for source, names in self.source_groups(target).items()
+                for size in self.source_size or [max(available("source", n) for n in names)]
+            ]
+            for size, (source, source_size), (
+                recipe,
+                variant,
+            ), seed, condition in itertools.product(
+                self.target_sizes or [available("target", target)],
+                helpers or [(NO_SOURCE, 0)],
+                [(name, each) for name, sweep in self.sweeps.items() for each in sweep.variants()],
+                self.seeds,
+                self.all_conditions.values(),
+            ):
+                run = Run(
+                    target=target,
+                    recipe=recipe,
+                    source=source if condition.reads_source else NO_SOURCE,
+                    source_size=0 if condition.name == TARGET_ALONE else source_size,
+                    target_size=size,
+                    condition=condition.name,
+                    seed=seed,
+                    variant=variant,
+                )
+                if (helpers or condition.name == TARGET_ALONE) and not self._is_excluded(run):
+                    runs[run.place] = run
         if not runs:
             raise Invalid(("exclude",), "this leaves no run. Exclude less.")
-        return list(runs.values())
+        return named(list(runs.values()))
 
-
-def _matches(run: Run, pattern: dict[Any, str | int]) -> bool:
-    return all(
-        str(getattr(run, key)).replace("_", "") == str(value).replace("_", "")
-        for key, value in pattern.items()
-    )
-
-
-_ONLY_FOR = {
-    "inflection": ("recipe", "columns", "lemma_disjoint", "resample_target", "dev_size"),
-    "lm": ("benchmarks", "treebanks", "held_out_size", "together"),
-}
-
-
-def check(values: Any) -> Study:
-    """Everything that can be checked without reading data."""
-    study = validate(Study, values)
-    for task, keys in _ONLY_FOR.items():
-        for key in study.model_fields_set.intersection(keys) if task != study.task else ():
-            raise Invalid((key,), f"this key is for `task: {task}`. Remove it.")
-    needed, foreign = ("text", "train") if study.task == "lm" else ("train", "text")
-    if not getattr(study.target, needed) or getattr(study.target, foreign):
-        raise Invalid(("target",), f"`task: {study.task}` needs `{needed}` here, not `{foreign}`.")
-    names = [slug(name).casefold() for name in (NO_SOURCE, *study.sources)]
-    if len(set(names)) < len(names) or study.target.name in study.sources:
-        raise Invalid(
-            ("sources",), "each needs a name of its own, not the target's and not 'none'."
+    def _is_excluded(self, run: Run) -> bool:
+        return any(
+            all(getattr(run, key) == value for key, value in pattern.items())
+            for pattern in self._exclusions
         )
-    for index, condition in enumerate(study.all_conditions):
-        try:
-            _check_condition(study, condition)
-        except UserError as error:
-            raise Invalid(("conditions", index), str(error)) from None
-    axes = [
-        study.target_sizes,
-        study.sources,
-        study.all_conditions,
-        study.seeds,
-        *study.axes.values(),
-    ]
-    if (count := math.prod(max(1, len(axis)) for axis in axes)) > limits.STUDY_RUNS:
-        raise Invalid((), f"{count:,} runs are more than {limits.STUDY_RUNS:,}. Split the study.")
-    if not study.variants():
-        raise Invalid(("training",), "an empty list leaves no run. Give a value.")
-    return study
+
+    @functools.cached_property
+    def _exclusions(self) -> list[dict[str, str | int]]:
+        """`exclude` in the words of a run. A misspelt name would silently exclude nothing."""
+        groups = (source for target in self.all_targets for source in self.source_groups(target))
+        languages = {"target": [*self.all_targets], "source": [NO_SOURCE, *dict.fromkeys(groups)]}
+        patterns = [exclusion.model_dump(exclude_none=True) for exclusion in self.exclude]
+        for index, pattern in enumerate(patterns):
+            with blamed_on("exclude", index):
+                if "condition" in pattern:
+                    pattern["condition"] = self.condition(pattern["condition"]).name
+                if "recipe" in pattern:
+                    pattern["recipe"] = self.find_recipe(pattern["recipe"]).name
+                for key, names in languages.items():
+                    if key in pattern and (name := pattern[key]) not in names:
+                        raise UserError(f"there is no {key} '{name}'. {suggest(name, names)}")
+        return patterns
+
+    def check(self) -> None:
+        """Everything that can be checked without reading data, beyond the types."""
+        if bool(self.target) == bool(self.targets):
+            raise Invalid(("targets",) if self.targets else (), "give `target` or `targets`.")
+        if self.target and not self.target.name:
+            raise Invalid(("target", "name"), "this key is missing. Add it.")
+        for name, target in self.targets.items():
+            if target.name not in {None, name}:
+                raise Invalid(("targets", name, "name"), "the key is the name. Remove this.")
+        names = [slug(name).casefold() for name in (NO_SOURCE, *self.sources)]
+        if len(set(names)) < len(names) or (self.target and self.target.name in self.sources):
+            problem = "each needs a name of its own, not the target's and not 'none'."
+            raise Invalid(("sources",), problem)
+        if self.source_size and not self.sources:
+            raise Invalid(("source_size",), "there is no source. Add one, or remove this key.")
+        axes = [self.targets, self.target_sizes, self.sources, self.source_size, self.seeds]
+        count = math.prod(max(1, len(axis)) for axis in [*axes, self.all_conditions])
+        count *= sum(sweep.size for sweep in self.sweeps.values())
+        if count > limits.STUDY_RUNS:
+            raise Invalid(
+                (), f"{count:,} runs are more than {limits.STUDY_RUNS:,}. Split the study."
+            )
+        self.runs(lambda role, name: 1)  # finds wrong settings and exclusions
 
 
-def _check_condition(study: Study, condition: str) -> None:
-    if study.task == "inflection":
-        conditions.switches(condition)
-    elif condition not in conditions.LANGUAGE_MODEL:
-        hint = suggest(condition, conditions.LANGUAGE_MODEL)
-        raise UserError(f"'{condition}' is not a condition of language models. {hint}")
-    if condition != "none" and not study.sources:
-        raise UserError(f"'{condition}' needs a source language. Add one, or use 'none'.")
+def walk(value: Any, keys: Keys) -> Iterator[tuple[Keys, str]]:
+    """Each text within nested lists and mappings, with the keys that lead to it."""
+    if isinstance(value, Mapping):
+        for key, inner in value.items():
+            yield from walk(inner, (*keys, key))
+    elif isinstance(value, list):
+        yield from ((keys, each) for each in value)
+    else:
+        yield keys, value

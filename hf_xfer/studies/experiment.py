@@ -1,82 +1,119 @@
 """What carrying out a study needs to know of its task."""
 
+import functools
 from abc import ABC, abstractmethod
-from collections.abc import Hashable
+from collections import defaultdict
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any, Generic, NamedTuple
 
-from ..io.sources import public_name
+from pydantic import JsonValue
+
 from .definition import Study
-from .settings import Run
-from .study_file import all_locations
-
-if TYPE_CHECKING:
-    import torch
-    from accelerate import Accelerator
-
-    from ..training.loop import Task
+from .identity import Identity, RecipeIdentity
+from .recipe import AnyJob, Recipe, Workload
+from .records import Saved
+from .runs import Names, Run
+from .settings import Settings
 
 
-class Experiment(ABC):
+class DataConfig(NamedTuple):
+    """One config of an exported data set."""
+
+    names: list[str]  # any of these loads it; the last is its folder's
+    splits: dict[str, Iterable[dict[str, Any]]]
+    cipher: dict[str, dict[str, str]] | None = None
+
+
+def config_names(
+    runs: Sequence[Run], is_seeded: Callable[[Run], bool], settings: Container[str] = ()
+) -> Iterator[tuple[Run, list[str]]]:
+    """One run for each distinct set of training data, with the names of its config.
+
+    `is_seeded` tells whether a run's data depend on its seed, and `settings` are those that change
+    the data. The first of a cell's configs also goes by the cell's plain name.
+    """
+    names, has_seeds = Names(runs), len({run.seed for run in runs}) > 1
+    cells: dict[str, dict[str, Run]] = defaultdict(dict)
+    for run in runs:
+        suffix = "".join(f"-{k}_{v}" for k, v in sorted(run.variant.items()) if k in settings)
+        suffix += f"-seed{run.seed}" if has_seeds and is_seeded(run) else ""
+        cells[names.cell(run)].setdefault(suffix, run)
+    for cell, by_suffix in cells.items():
+        for rank, (suffix, run) in enumerate(by_suffix.items()):
+            yield run, [cell, cell + suffix] if suffix and not rank else [cell + suffix]
+
+
+class Experiment(ABC, Generic[AnyJob]):
     """A study with its data read and checked. Making one trains nothing and needs no torch."""
 
+    unit: str  # of work, such as "examples"
+    # Raise this when the same files would give other training data or be scored otherwise.
+    revision: int
+    study: Study[Any, Any]
     runs: list[Run]
-    data_digests: dict[str, str]  # by study key, such as "sources.catalan"
-    unit: str  # of work
-    is_data_parallel: bool  # all processes train each run together, rather than some runs each
+    # The parts of the identity that come from the task.
+    options: dict[str, JsonValue]
+    target_digests: dict[str, dict[str, str]]
+    source_digests: dict[str, str]
 
-    def __init__(self, study: Study) -> None:
-        self.study = study
+    def perturbation_digests(self) -> dict[str, str]:
+        return {}
 
-    def identity(self) -> dict[str, Any]:
-        """All that decides a run's result, besides its id. One folder has one identity."""
-        study = self.study
-        settings = study.settings(study.variants()[0]).model_dump() | dict.fromkeys(
-            study.axes, "swept"
-        )
-        return {
-            "task": study.task,
-            "recipe": study.recipe_name,
-            "target.name": study.target.name,
-            **study.model_dump(include={"lemma_disjoint", "resample_target"}),
-            **{f"training.{key}": value for key, value in settings.items()},
-            **self.data_digests,
+    @functools.cached_property
+    def identity(self) -> Identity:
+        recipes = {
+            name: RecipeIdentity(
+                revision=recipe.revision,
+                fingerprint=recipe.fingerprint(),
+                settings=self.study.sweeps[name].fixed(),
+            )
+            for name, recipe in self.study.recipes.items()
         }
+        return Identity(
+            task=self.study.task,
+            revision=self.revision,
+            options=self.options,
+            targets=self.target_digests,
+            sources=self.source_digests,
+            recipes=recipes,
+            perturbations=self.perturbation_digests(),
+        )
 
-    def origins(self, run: Run | None = None) -> list[str]:
-        """The names of the data that `run`, or any run, reads."""
-        study = self.study
-        if run:
-            used = {name: study.sources[name] for name in study.sources_of(run)}
-            study = study.model_copy(update={"sources": used})
-        return list(dict.fromkeys(map(public_name, all_locations(study))))
+    def signature(self, run: Run) -> str:
+        return self.identity.signature(run, self.study.sources_of(run))
 
-    @abstractmethod
-    def summary(self) -> dict[str, Any]:
-        """Facts about the data, and baselines, for the report."""
+    def recipe(self, run: Run) -> Recipe[AnyJob]:
+        return self.study.recipes[run.recipe]
 
-    @abstractmethod
-    def work(self, run: Run) -> int:
-        """How many units `run` trains on."""
+    def settings(self, run: Run) -> Settings:
+        return self.study.sweeps[run.recipe].settings(run.variant)
 
-    @abstractmethod
-    def stack_key(self, run: Run) -> Hashable: ...
+    def workload(self, run: Run) -> Workload:
+        return self.recipe(run).workload(self.job(run))
 
-    @abstractmethod
-    def stack_capacity(self, run: Run, device: "torch.device") -> int:
-        """How many runs like this one a stack may hold."""
-
-    @abstractmethod
-    def threads(self, runs: list[Run]) -> int:
-        """The most threads that a stack of `runs` can use well."""
+    def check_scorable(self) -> None:
+        """Refuse a study whose runs would get no score. One model from `train` needs none."""
 
     @abstractmethod
-    def task(self, runs: list[Run], accelerator: "Accelerator") -> "Task": ...
+    def job(self, run: Run) -> AnyJob:
+        """Quick, because a job builds its data only when asked for it."""
 
     @abstractmethod
-    def finish(self, task: Any, index: int, run: Run, folder: Path) -> dict[str, Any]:
-        """Score and save the run at `index` of a trained task. Returns fields for its record."""
+    def summary(self, target: str, runs: Sequence[Run]) -> Saved:
+        """Facts about one target's data, and baselines for the sizes of `runs`, for the report."""
 
     @abstractmethod
-    def failure(self) -> dict[str, Any]:
-        """The fields that every record has, for a run that diverged."""
+    def score(self, job: AnyJob, trained: Any, folder: Path) -> Saved:
+        """Score what the job's trainer made, and write any per-item results into `folder`.
+
+        Returns the task's fields of the run's record.
+        """
+
+    @abstractmethod
+    def failure(self) -> Saved:
+        """The task's fields of the record of a run that diverged."""
+
+    @abstractmethod
+    def data_configs(self) -> Iterator[DataConfig]:
+        """What the runs train on, for `hf-xfer dataset`."""

@@ -1,15 +1,20 @@
 """Where a command's runs go, and the guard against mixing them with other runs."""
 
 import contextlib
-from collections.abc import Iterator
+import logging
+import shutil
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from ..errors import UserError
-from ..io.files import FORMAT_VERSION, check_claimable, claimed, read_versioned, write_json
+from ..io.files import FORMAT_VERSION, PARTIAL, check_claimable, claimed, digest, flush, write_json
 from . import records
 from .experiment import Experiment
-from .settings import Run
+from .records import Manifest, Record
+from .runs import Run, named
+
+log = logging.getLogger(__name__)
 
 
 class StudyFolder:
@@ -18,93 +23,135 @@ class StudyFolder:
 
     def __init__(self, root: Path) -> None:
         self.root, self.checkpoints = root, root / ".checkpoints"
-        self.manifest = root / self.manifest_name
         check_claimable(root, *self.markers)
 
     def run_folder(self, run: Run) -> Path:
         return self.root / records.RUNS / run.id
 
-    def is_finished(self, run: Run) -> bool:
-        return (self.run_folder(run) / records.RECORD).is_file()
+    def checkpoint(self, experiment: Experiment[Any], runs: Sequence[Run]) -> Path:
+        """Named by all that decides the runs' results, so that no other stack can take it up."""
+        return self.checkpoints / f"{digest(list(map(experiment.signature, runs)))}.safetensors"
 
-    def has_work(self) -> bool:
-        return bool(records.read_records(self.root) or any(self.checkpoints.glob("*.safetensors")))
+    def read_records(self) -> list[Record]:
+        return records.read_records(self.root, Record)
+
+    def finished_ids(self) -> set[str]:
+        return {record.id for record in self.read_records()}
+
+    def earlier_manifest(self) -> Manifest | None:
+        """That of the work in this folder. A command that achieved nothing binds no later one."""
+        has_work = self.read_records() or any(self.checkpoints.glob("*.safetensors"))
+        return records.read_manifest(self.root, self.manifest_name) if has_work else None
+
+    def admit(self, experiment: Experiment[Any]) -> None:
+        """Refuse an experiment that clashes with the work here, or give its runs their ids."""
+        if not (earlier := self.earlier_manifest()):
+            return
+        for change in earlier.identity.changes(experiment.identity):
+            raise UserError(
+                f"{self.root} holds work that was done differently: {change}. "
+                "Old and new results are never mixed: give another --out, or undo the change."
+            )
+        experiment.runs = named(experiment.runs, [*earlier.runs, *self.read_records()])
+        is_complete = self.finished_ids() >= {run.id for run in experiment.runs}
+        for revision in earlier.identity.revisions(experiment.identity):
+            if not is_complete:
+                raise UserError(
+                    f"{self.root} holds work from {revision}. Runs of two revisions are never "
+                    "mixed: give another --out. What is finished there still opens."
+                )
+
+    @contextlib.contextmanager
+    def opened(self, experiment: Experiment[Any]) -> Iterator[None]:
+        """Hold the folder for this command alone, and write down what it plans."""
+        with claimed(self.root, *self.markers):
+            self.admit(experiment)  # another command may have worked here in the meantime
+            earlier = self.earlier_manifest()
+            if earlier and (revision := next(earlier.identity.revisions(experiment.identity), "")):
+                log.warning("Nothing is left to train. These results are from %s.", revision)
+            else:
+                manifest = self.manifest(experiment, earlier)
+                write_json(self.root / self.manifest_name, manifest.as_json())
+            yield
+
+    def manifest(self, experiment: Experiment[Any], earlier: Manifest | None) -> Manifest:
+        """The experiment's plan. It keeps what the report needs for the runs of earlier ones."""
+        study, identity = experiment.study, experiment.identity
+        runs = [*self.read_records(), *experiment.runs]
+        summaries = dict(earlier.summaries) if earlier else {}
+        for target in study.all_targets:
+            own = [run for run in runs if run.target == target]
+            summaries[target] = _merged(summaries.get(target), self.summary(experiment, own))
+        return Manifest(
+            format_version=FORMAT_VERSION,
+            identity=earlier.identity.extended(identity) if earlier else identity,
+            title=study.title,
+            published=study.published,
+            origins=list(dict.fromkeys([*(earlier.origins if earlier else []), *study.origins()])),
+            runs=experiment.runs,
+            summaries=summaries,
+        )
+
+    def summary(self, experiment: Experiment[Any], runs: Sequence[Run]) -> dict[str, Any]:
+        return experiment.summary(runs[0].target, runs).as_json() if runs else {}
+
+    @contextlib.contextmanager
+    def saving(self, run: Run) -> Iterator[Path]:
+        """Yield an empty folder, which becomes the run's once it is whole and on disk."""
+        scratch = self.checkpoints / f"{digest(run.id)}{PARTIAL}"
+        shutil.rmtree(scratch, ignore_errors=True)
+        scratch.mkdir(parents=True)
+        yield scratch
+        files = [path for path in scratch.rglob("*") if path.is_file()]
+        for path in sorted(files, key=lambda path: path.name == records.RECORD):
+            flush(path)
+            destination = self.run_folder(run) / path.relative_to(scratch)
+            destination.parent.mkdir(parents=True, exist_ok=True)
+            shutil.move(path, destination)
+        shutil.rmtree(scratch)
 
     def publish(self) -> None:
         """Bring the summary of finished runs up to date."""
         records.write_results(self.root)
 
-    def identity(self, experiment: Experiment) -> dict[str, Any]:
-        """The experiment's identity, with the sources of earlier commands, unless they clash."""
-        new = experiment.identity()
-        if not self.manifest.exists():
-            return new
-        old: dict[str, Any] = read_versioned(self.manifest)["identity"]
-        if not self.has_work():
-            return new
-        for key in new | old:
-            is_other_source = key.startswith("sources.") and not (key in old and key in new)
-            if old.get(key) != new.get(key) and not is_other_source:
-                is_data = key in experiment.data_digests
-                change = (
-                    "has other contents"
-                    if is_data
-                    else f"was {old.get(key)} and is now {new.get(key)}"
-                )
-                raise UserError(
-                    f"{self.root} holds work that was done differently: {key} {change}. "
-                    "Old and new results are never mixed: give another --out, or undo the change."
-                )
-        return old | new
 
-    def describe(self, experiment: Experiment) -> dict[str, Any]:
-        study = experiment.study
-        return {
-            "task": study.task,
-            "recipe": study.recipe_name,
-            "title": study.title,
-            "target": study.target.name,
-            "published": study.published,
-            "origins": experiment.origins(),
-            "runs": [{"id": run.id, **run.model_dump()} for run in experiment.runs],
-            **experiment.summary(),
-        }
-
-    @contextlib.contextmanager
-    def opened(self, experiment: Experiment) -> Iterator[None]:
-        with claimed(self.root, *self.markers):
-            manifest = {"format_version": FORMAT_VERSION, "identity": self.identity(experiment)}
-            if (self.root / records.RESULTS).exists():
-                records.unpack_results(self.root)
-            write_json(self.manifest, manifest | self.describe(experiment))
-            yield
+def _merged(old: Any, new: Any) -> Any:
+    """`new`, with the keys that only `old` has, at any depth of mappings."""
+    if not (isinstance(old, dict) and isinstance(new, dict)):
+        return new
+    return old | {key: _merged(old.get(key), value) for key, value in new.items()}
 
 
 class ModelFolder(StudyFolder):
     """The `--out` of `train`: a study of one run, whose folder is the run's."""
 
-    manifest_name = "training.json"
+    manifest_name = records.MODEL_MANIFEST
     markers = (manifest_name,)
 
     def run_folder(self, run: Run) -> Path:
         return self.root
 
-    def has_work(self) -> bool:
-        return (self.root / records.RECORD).exists() or super().has_work()
+    def read_records(self) -> list[Record]:
+        is_there = (self.root / records.RECORD).is_file()
+        return [records.read_record(self.root, Record)] if is_there else []
+
+    def finished_ids(self) -> set[str]:
+        """Here the model is the result, so one that lacks a file is trained again."""
+        return {r.id for r in self.read_records() if not records.missing_model_files(self.root, r)}
+
+    def admit(self, experiment: Experiment[Any]) -> None:
+        super().admit(experiment)
+        (run,) = experiment.runs
+        earlier = self.earlier_manifest()
+        for other in [*earlier.runs, *self.read_records()] if earlier else ():
+            if other.place != run.place:
+                raise UserError(
+                    f"{self.root} holds another model ({other.id}, not {run.id}). "
+                    "Give another --out."
+                )
+
+    def summary(self, experiment: Experiment[Any], runs: Sequence[Run]) -> dict[str, Any]:
+        return {}  # one run has no report
 
     def publish(self) -> None:
         """One run needs no summary."""
-
-    def identity(self, experiment: Experiment) -> dict[str, Any]:
-        (run,) = experiment.runs
-        if self.manifest.exists() and self.has_work():
-            earlier = read_versioned(self.manifest)["run"]
-            if earlier != run.id:
-                raise UserError(
-                    f"{self.root} holds another model ({earlier}, not {run.id}). Give another "
-                    "--out."
-                )
-        return super().identity(experiment)
-
-    def describe(self, experiment: Experiment) -> dict[str, Any]:
-        return {"run": experiment.runs[0].id}

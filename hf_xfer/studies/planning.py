@@ -1,91 +1,97 @@
-"""Dealing runs into stacks, and stacks to processes."""
+"""Dealing runs into stacks, and stacks to workers."""
 
 import math
-import time
 from collections import defaultdict
 from collections.abc import Hashable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-import torch
-from accelerate import Accelerator
-
-from ..training import hardware
-from ..training.loop import checkpoint_header
-from ..training.workers import CAN_FORK
+from .checkpoints import checkpoint_header
 from .experiment import Experiment
 from .folder import StudyFolder
-from .settings import Run
+from .runs import NO_SOURCE, Run
 
-_TIMED_STEPS = 10
-_FEWEST_COMPILED = 4  # runs in a stack; with fewer, calling compiled code costs what it saves
+
+class Machine(NamedTuple):
+    processes: int  # from `accelerate launch`
+    cores: int  # of each process
+    memory: int  # in bytes
+    can_fork: bool  # so that each core can train a stack of its own
+    stack_capacity: int  # the most networks that train well together on this device
+
+
+class Stack(NamedTuple):
+    """Runs of one recipe that train as one computation."""
+
+    runs: list[Run]
+    work: int
+    threads: int  # the most that it can use well
+    kind: Hashable  # stacks of one kind train at one rate
+    is_shared: bool  # all processes train it together
 
 
 class Plan(NamedTuple):
-    stacks: list[list[Run]]  # those with work left, the longest first
+    stacks: list[Stack]  # those with work left, the longest first
     workers: int  # on each process
     threads: int  # of each worker
-    compiled: bool
+    work_per_worker: int  # in the whole study
+
+    def stacks_of(self, process: int, processes: int) -> list[Stack]:
+        """One process's stacks: first those that all share, so that none has to wait."""
+        dealt = [stack for stack in self.stacks if not stack.is_shared]
+        return [stack for stack in self.stacks if stack.is_shared] + dealt[process::processes]
 
 
-def make_plan(experiment: Experiment, folder: StudyFolder | None, accelerator: Accelerator) -> Plan:
-    """Sizes follow from the whole study, not from what is left, so a resumed study rounds alike."""
-    device, cores = accelerator.device, hardware.cores()
-    is_forked = CAN_FORK and device.type == "cpu" and accelerator.num_processes == 1
-    workers = (
-        min(cores, len(experiment.runs)) if is_forked and not experiment.is_data_parallel else 1
-    )
-    hands = workers * accelerator.num_processes
+def make_plan(experiment: Experiment[Any], folder: StudyFolder | None, machine: Machine) -> Plan:
+    """Plan the runs that `folder` lacks.
 
-    by_id = {run.id: run for run in experiment.runs}
-    stacks = []
-    for path in sorted(folder.checkpoints.glob("*.safetensors")) if folder else ():
-        ids = checkpoint_header(path)["runs"]
-        if by_id.keys() >= set(ids):
-            stacks.append([by_id.pop(run_id) for run_id in ids])
+    The sizes of stacks and the number of workers follow from the whole study and not from what is
+    left of it, so that resuming gives identical floating-point results.
+    """
+    workloads = {run.id: experiment.workload(run) for run in experiment.runs}
+    fitting = machine.memory // max(load.memory for load in workloads.values())
+    workers = min(machine.cores, len(workloads), fitting)
+    # A forked worker has one thread, because OpenMP hangs in the child of a process that has used
+    # it. Workers are about twice as efficient as threads, so they win unless there are few.
+    threads = min(machine.cores, max(load.threads for load in workloads.values()))
+    if not machine.can_fork or 2 * workers <= threads:
+        workers = 1
+
+    def stack(runs: list[Run]) -> Stack:
+        first, loads = runs[0], [workloads[run.id] for run in runs]
+        alike = loads[0].stack_key or (experiment.settings(first), first.source == NO_SOURCE)
+        return Stack(
+            runs,
+            sum(load.work for load in loads),
+            sum(load.threads for load in loads),
+            (first.recipe, alike, len(runs)),
+            experiment.recipe(first).is_data_parallel,
+        )
+
+    stacks = _interrupted(experiment, folder) if folder else []
+    taken = {run.id for runs in stacks for run in runs}
+    taken |= folder.finished_ids() if folder else set()
     groups: dict[Hashable, list[Run]] = defaultdict(list)
     for run in experiment.runs:
-        groups[experiment.stack_key(run)].append(run)
-    compilable = 0
+        groups[run.recipe, workloads[run.id].stack_key or run.id].append(run)
+    hands = workers * machine.processes
     for group in groups.values():
-        capacity = experiment.stack_capacity(group[0], device)
-        size = math.ceil(len(group) / (hands * math.ceil(len(group) / (hands * capacity))))
-        compilable += sum(map(experiment.work, group)) if size >= _FEWEST_COMPILED else 0
+        capacity = max(1, machine.stack_capacity // workloads[group[0].id].networks)
+        rounds = math.ceil(len(group) / (hands * capacity))
+        size = math.ceil(len(group) / (hands * rounds))
         # One source's words have like lengths, so its runs share a stack with little padding.
-        left = [
-            run for run in group if run.id in by_id and not (folder and folder.is_finished(run))
-        ]
-        left.sort(key=lambda run: run.source)
+        left = sorted((run for run in group if run.id not in taken), key=lambda run: run.source)
         stacks += [left[start : start + size] for start in range(0, len(left), size)]
-    stacks.sort(key=lambda runs: -sum(map(experiment.work, runs)))
-    compiled = hardware.pays_to_compile(device, compilable // hands)
-    # A forked process would hang in OpenMP if its parent had ever used a thread pool.
-    return Plan(stacks, workers, cores if workers == 1 else 1, compiled)
+    longest_first = sorted(map(stack, stacks), key=lambda each: -each.work)
+    work = sum(load.work for load in workloads.values())
+    return Plan(longest_first, workers, machine.cores if workers == 1 else 1, work // hands)
 
 
-def estimate_seconds(experiment: Experiment, plan: Plan, accelerator: Accelerator) -> float:
-    """Training time, from a few timed steps of one stack of each kind."""
-    rates: dict[Hashable, float] = {}
-    finish_times = (
-        [0.0] * plan.workers * (1 if experiment.is_data_parallel else accelerator.num_processes)
-    )
-    for runs in plan.stacks:
-        key = experiment.stack_key(runs[0]), len(runs)
-        if key not in rates:
-            with hardware.tuned(min(plan.threads, experiment.threads(runs))):
-                rates[key] = _work_per_second(experiment, runs, accelerator)
-        earliest = finish_times.index(min(finish_times))
-        finish_times[earliest] += sum(map(experiment.work, runs)) / rates[key]
-    return max(finish_times)
-
-
-def _work_per_second(experiment: Experiment, runs: list[Run], accelerator: Accelerator) -> float:
-    task = experiment.task(runs, accelerator)
-    task.begin_epoch(0)
-    steps = range(min(_TIMED_STEPS, task.steps_in(0)))
-    for _ in ("warm-up", "timed"):
-        started = time.perf_counter()
-        for step in steps:
-            task.step(0, step)
-        if accelerator.device.type == "cuda":
-            torch.cuda.synchronize()
-    return len(steps) * task.work_per_step / (time.perf_counter() - started)
+def _interrupted(experiment: Experiment[Any], folder: StudyFolder) -> list[list[Run]]:
+    """The stacks that have a checkpoint, and whose runs are all still wanted."""
+    waiting, stacks = {run.id: run for run in experiment.runs}, []
+    for path in sorted(folder.checkpoints.glob("*.safetensors")):
+        ids = checkpoint_header(path).runs
+        runs = [waiting[run_id] for run_id in ids if run_id in waiting]
+        if path == folder.checkpoint(experiment, runs):
+            stacks.append([waiting.pop(run_id) for run_id in ids])
+    return stacks

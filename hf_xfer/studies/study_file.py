@@ -1,11 +1,10 @@
 """Reading a study from YAML, a preset or a mapping, with errors that name the line."""
 
 import contextlib
-import copy
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import yaml
 
@@ -13,21 +12,28 @@ from .. import limits
 from ..errors import UserError, suggest
 from ..io import sources
 from ..io.text_files import numbered_lines
-from .definition import Study, check
-from .settings import Invalid
+from .definition import Study
+from .settings import Invalid, Keys, blamed_on
 
 PRESETS = Path(__file__).with_name("presets")
-Keys = tuple[int | str, ...]
 StudySource = str | os.PathLike[str] | Mapping[str, Any]
 Overrides = Mapping[str, Any] | Sequence[str]
 _MOST_VALUES = 100_000
+_SECTIONS_OF_PATHS = {"target", "targets", "sources", "benchmarks", "treebanks", "perturbations"}
 
 
-def load_study(source: StudySource, overrides: Overrides = ()) -> Study:
+class Written(NamedTuple):
+    """A study as it was given, before any check."""
+
+    values: dict[str, Any]
+    places: dict[Keys, str]  # where each value was written, for messages
+
+
+def read_study(source: StudySource, overrides: Overrides = ()) -> Written:
     """`overrides` are `KEY=VALUE` texts or a mapping, with dots in nested keys."""
     places: dict[Keys, str] = {}
     if isinstance(source, Mapping):
-        values, places[()] = copy.deepcopy(dict(source)), "The study"
+        values, places[()] = _copied(source), "The study"
     else:
         path = _find(os.fspath(source))
         values = _parse("\n".join(line for _, line in numbered_lines(path)), str(path), places)
@@ -35,19 +41,22 @@ def load_study(source: StudySource, overrides: Overrides = ()) -> Study:
             raise UserError(
                 f"{path}: a study file holds keys and values, such as `task: inflection`."
             )
-        _change_locations(values, lambda location: _beside(path.parent, location))
+        _anchor_paths(values, path.parent)
     for key, value in _pairs(overrides):
         _override(values, key, value)
         keys = tuple(key.split("."))
         places = {k: place for k, place in places.items() if k[: len(keys)] != keys}
         places[keys] = f"--set {key}"
-    _change_locations(values, os.fspath)
-    with located(places):
-        study = check(_expand_pair(values))
-        for where, location in _locations(study):
-            _check_location(where, location)
-    study.places.update(places)
-    return study
+    return Written(values, places)
+
+
+def _copied(value: Any) -> Any:
+    """Lists and mappings are copied, so that overrides leave the caller's alone."""
+    if isinstance(value, Mapping):
+        return {key: _copied(inner) for key, inner in value.items()}
+    if isinstance(value, list | tuple):
+        return [_copied(inner) for inner in value]
+    return os.fspath(value) if isinstance(value, os.PathLike) else value
 
 
 @contextlib.contextmanager
@@ -111,6 +120,8 @@ def parse_assignments(assignments: Sequence[str]) -> dict[str, Any]:
         key, has_value, text = assignment.partition("=")
         if not has_value or not key.strip():
             raise UserError(f"--set {assignment}: write KEY=VALUE, such as training.epochs=40.")
+        if key.strip() in values:
+            raise UserError(f"--set {key} is given twice. For several values, write {key}=[A, B].")
         values[key.strip()] = _parse(text, f"--set {key}", {})
     return values
 
@@ -128,42 +139,24 @@ def _override(values: dict[str, Any], key: str, value: Any) -> None:
     if value is None:
         values.pop(last, None)
     else:
-        values[last] = copy.deepcopy(value)
+        values[last] = _copied(value)
 
 
-def _expand_pair(values: dict[str, Any]) -> dict[str, Any]:
-    """`pair: spanish--friulian` stands for that pair's files of SIGMORPHON 2019."""
-    if "pair" not in values:
-        return values
-    pair = str(values.pop("pair"))
-    pairs = sources.sigmorphon_2019_pairs()
-    if pair not in pairs:
-        raise Invalid(
-            ("pair",), f"'{pair}' is not a pair of SIGMORPHON 2019. {suggest(pair, pairs)}"
-        )
-    source, target = pair.split("--")
-    splits = {"train": "train-low", "dev": "dev", "test": "test"}
-    files = {key: f"sigmorphon2019:{pair}/{target}-{split}" for key, split in splits.items()}
-    own = values.pop("target", {})
-    return {
-        "target": {"name": target, **files, **own} if isinstance(own, dict) else own,
-        "sources": {source: f"sigmorphon2019:{pair}/{source}-train-high"},
-        **values,
-    }
+def _anchor_paths(values: dict[str, Any], folder: Path) -> None:
+    """Paths in a study file are relative to the file's `folder`."""
 
+    def anchored(value: Any, is_target: bool = False) -> Any:
+        if isinstance(value, dict):
+            return {k: v if is_target and k == "name" else anchored(v) for k, v in value.items()}
+        if isinstance(value, list):
+            return [anchored(each) for each in value]
+        return _beside(folder, value) if isinstance(value, str) else value
 
-def _change_locations(values: dict[str, Any], change: Any) -> None:
-    def changed(value: Any) -> Any:
-        if isinstance(value, list | tuple):
-            return [changed(each) for each in value]
-        return change(value) if isinstance(value, str | os.PathLike) else value
-
-    for section in ("target", "sources", "benchmarks", "treebanks"):
-        if isinstance(entries := values.get(section), dict):
-            values[section] = {
-                key: value if (section, key) == ("target", "name") else changed(value)
-                for key, value in entries.items()
-            }
+    for section in values.keys() & _SECTIONS_OF_PATHS:
+        values[section] = anchored(values[section], section == "target")
+    if "recipe" in values:  # `hf:MODEL` may name a folder
+        recipes = values["recipe"] if isinstance(values["recipe"], list) else [values["recipe"]]
+        values["recipe"] = [anchored(r) if sources.is_hub(str(r)) else r for r in recipes]
 
 
 def _beside(folder: Path, location: str) -> str:
@@ -176,28 +169,10 @@ def _beside(folder: Path, location: str) -> str:
     return str(folder / os.path.expanduser(location))
 
 
-def _locations(study: Study) -> Iterator[tuple[Keys, str]]:
-    sections: dict[str, dict[str, Any]] = {
-        "target": study.target.model_dump(exclude={"name"}, exclude_none=True),
-        "sources": study.sources,
-        "benchmarks": study.benchmarks,
-        "treebanks": study.treebanks,
-    }
-    for section, entries in sections.items():
-        for key, value in entries.items():
-            for location in [value] if isinstance(value, str) else value:
-                yield (section, key), location
-
-
-def all_locations(study: Study) -> list[str]:
-    return [location for _, location in _locations(study)]
-
-
-def _check_location(keys: Keys, location: str) -> None:
-    if sources.is_named(location):
-        try:
-            sources.pinned_paths(location)
-        except UserError as error:
-            raise Invalid(keys, str(error)) from None
-    elif not sources.is_hub(location) and not os.path.exists(location):
-        raise Invalid(keys, f"{location} does not exist. Paths in a study file are relative to it.")
+def check_locations(study: Study[Any, Any]) -> None:
+    for keys, location in study.locations():
+        if sources.is_named(location):
+            with blamed_on(*keys):
+                sources.pinned_paths(location)
+        elif not sources.is_hub(location) and not os.path.exists(location):
+            raise Invalid(keys, f"{location} does not exist.")

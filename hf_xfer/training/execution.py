@@ -1,124 +1,101 @@
-"""Training what a folder lacks, on one process or on many."""
+"""Training the runs that a folder lacks, on one process or on many."""
 
-import atexit
 import contextlib
-import datetime
 import functools
-import importlib.metadata
 import logging
-import math
 import sys
-from collections.abc import Iterator, Sequence
-from pathlib import Path
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
 
-import torch
-from accelerate import Accelerator, InitProcessGroupKwargs
-from accelerate.tracking import LOGGER_TYPE_TO_CLASS, get_available_trackers
+from accelerate import Accelerator
 from accelerate.utils import broadcast_object_list
 from safetensors import SafetensorError
-from tqdm import tqdm
-from transformers.utils.logging import disable_progress_bar
+from tqdm.auto import tqdm
 
-from .. import __version__
-from ..errors import UserError, suggest
-from ..hub.artefacts import model_files
-from ..hub.cards import write_model_card
-from ..io.files import FORMAT_VERSION, digest, flush, write_json
-from ..studies import records
+from ..errors import UserError
+from ..io.durations import DAY, in_words
 from ..studies.experiment import Experiment
 from ..studies.folder import StudyFolder
-from ..studies.planning import Plan, make_plan
-from ..studies.settings import Run
+from ..studies.planning import Plan, Stack, make_plan
+from ..studies.runs import Run
 from . import hardware
-from .loop import Event, Listener, Task, train
+from .estimate import estimate_seconds
+from .launch import describe_machine
+from .loop import Event, Listener, train
+from .saving import save_run
 from .workers import run_all
 
 log = logging.getLogger(__name__)
 
+_LEAST_WORK_OF_A_DAY = 2_000_000  # no machine needs a day for less, so it is not even timed
+_FEWEST_COMPILED = 4  # runs in a stack; with fewer, calling compiled code costs what it saves
 
-def make_accelerator(trackers: Sequence[str] = (), logs: Path | None = None) -> Accelerator:
-    for name in trackers:
-        if name not in LOGGER_TYPE_TO_CLASS:
-            raise UserError(f"--tracker {name} is unknown. {suggest(name, LOGGER_TYPE_TO_CLASS)}")
-        if name not in map(str, get_available_trackers()):
-            raise UserError(f"--tracker {name} is not installed. Install it with pip.")
-    # Processes wait for each other only at the end, which may be hours apart.
-    patience = InitProcessGroupKwargs(timeout=datetime.timedelta(days=30))
-    is_cpu = not torch.cuda.is_available()
-    patience.backend = None  # for Accelerate to choose
-    return Accelerator(
-        cpu=is_cpu, log_with=list(trackers) or None, project_dir=logs, kwargs_handlers=[patience]
+
+def train_missing(
+    experiment: Experiment[Any], folder: StudyFolder, accelerator: Accelerator
+) -> None:
+    """All processes call this together, while the main one holds the folder."""
+    is_main, machine = accelerator.is_main_process, describe_machine(accelerator)
+    planned = (make_plan(experiment, folder, machine), folder.finished_ids()) if is_main else None
+    ((plan, finished),) = broadcast_object_list([planned])
+    log.info(
+        "Runs to train: %d of %d. Stacks: %d. Device: %s. Launched processes: %d.",
+        sum(run.id not in finished for run in experiment.runs),
+        *(len(experiment.runs), len(plan.stacks), accelerator.device.type, machine.processes),
     )
+    _advise_if_slow(experiment, plan, accelerator)
+    accelerator.init_trackers("hf-xfer", _tracked_settings(experiment))
+    worker = _Worker(experiment, folder, accelerator, plan, finished)
+    stacks = plan.stacks_of(accelerator.process_index, machine.processes)
+    try:
+        with _progress(stacks, experiment.unit, folder, accelerator) as listen:
+            pieces = [functools.partial(worker.complete, stack) for stack in stacks]
+            run_all(pieces, plan.workers, listen)
+    except SafetensorError as error:  # how it reports a full disk
+        raise OSError(f"Could not write in {folder.root}: {error}") from None
+    accelerator.wait_for_everyone()
+    if is_main:
+        folder.publish()
+        with contextlib.suppress(OSError):  # it stays while it holds another command's work
+            folder.checkpoints.rmdir()
+    for tracker in accelerator.trackers:
+        tracker.finish()
 
 
-def _leave_process_group() -> None:
-    """A thread of the group that outlives the interpreter aborts the process."""
-    if torch.distributed.is_available() and torch.distributed.is_initialized():
-        torch.distributed.destroy_process_group()
+def _advise_if_slow(experiment: Experiment[Any], plan: Plan, accelerator: Accelerator) -> None:
+    advice = {experiment.recipe(stack.runs[0]).advice_when_slow for stack in plan.stacks} - {""}
+    is_large = sum(stack.work for stack in plan.stacks) > _LEAST_WORK_OF_A_DAY
+    if advice and is_large and (seconds := estimate_seconds(experiment, plan, accelerator)) > DAY:
+        log.warning("Training will take about %s here. %s", in_words(seconds), " ".join(advice))
 
 
-@contextlib.contextmanager
-def executed(
-    experiment: Experiment, folder: StudyFolder, trackers: Sequence[str]
-) -> Iterator[bool]:
-    """Train the missing runs.
+def _tracked_settings(experiment: Experiment[Any]) -> dict[str, str]:
+    return {
+        f"{name}.{key}": str(value)
+        for name, recipe in experiment.identity.recipes.items()
+        for key, value in recipe.settings.items()
+    }
 
-    Then yield whether this is the main process, which holds the folder.
-    """
-    accelerator = make_accelerator(trackers, folder.root / "logs")
-    is_main = accelerator.is_main_process
-    disable_progress_bar()
-    with folder.opened(experiment) if is_main else contextlib.nullcontext():
-        (plan,) = broadcast_object_list(
-            [make_plan(experiment, folder, accelerator) if is_main else None]
-        )
-        stacks = plan.stacks
-        if not experiment.is_data_parallel:
-            stacks = stacks[accelerator.process_index :: accelerator.num_processes]
-        total = sum(experiment.work(run) for runs in stacks for run in runs)
-        if is_main:
-            left = sum(not folder.is_finished(run) for run in experiment.runs)
-            log.info(
-                "Runs to train: %d of %d. Stacks: %d. Device: %s. Launched processes: %d.",
-                *(left, len(experiment.runs), len(plan.stacks), accelerator.device.type),
-                accelerator.num_processes,
-            )
-        accelerator.init_trackers("hf-xfer", {k: str(v) for k, v in experiment.identity().items()})
-        trainer = _Trainer(experiment, folder, accelerator, plan)
-        try:
-            with _progress(total, experiment.unit, folder, accelerator) as listen:
-                run_all(
-                    [functools.partial(trainer.complete, runs) for runs in stacks],
-                    plan.workers,
-                    listen,
-                )
-        except SafetensorError as error:  # how it reports a full disk
-            raise OSError(f"Could not write in {folder.root}: {error}") from None
-        accelerator.wait_for_everyone()
-        atexit.register(_leave_process_group)
-        if is_main:
-            folder.publish()
-            with contextlib.suppress(OSError):  # it stays while it holds another command's work
-                folder.checkpoints.rmdir()
-        for tracker in accelerator.trackers:
-            tracker.finish()
-        yield is_main
+
+class _Bar(tqdm):
+    monitor_interval = 0  # its thread would be in the way of forking
 
 
 @contextlib.contextmanager
 def _progress(
-    total: int, unit: str, folder: StudyFolder, accelerator: Accelerator
+    stacks: list[Stack], unit: str, folder: StudyFolder, accelerator: Accelerator
 ) -> Iterator[Listener]:
-    is_shown = accelerator.is_main_process and total > 0 and log.isEnabledFor(logging.INFO)
-    tqdm.monitor_interval = 0  # its thread would be in the way of forking
-    interval = 0.5 if sys.stderr.isatty() else 60
-    with tqdm(
-        total=total,
+    # The command line logs at the level INFO, and a notebook's user is watching too.
+    is_notebook = "ipykernel" in sys.modules
+    is_wanted = is_notebook or log.isEnabledFor(logging.INFO)
+    with _Bar(
+        total=sum(stack.work for stack in stacks),
         unit=f" {unit}",
         unit_scale=True,
-        mininterval=interval,
+        mininterval=0.5 if is_notebook or sys.stderr.isatty() else 60,
         smoothing=0.05,
-        disable=not is_shown,
+        disable=not (is_wanted and stacks and accelerator.is_main_process),
     ) as bar:
 
         def listen(event: Event) -> None:
@@ -135,18 +112,19 @@ def _progress(
         yield listen
 
 
-class _Trainer:
-    def __init__(
-        self, experiment: Experiment, folder: StudyFolder, accelerator: Accelerator, plan: Plan
-    ) -> None:
-        self.experiment, self.folder, self.accelerator = experiment, folder, accelerator
-        self.threads, self.compiled = plan.threads, plan.compiled
+@dataclass(frozen=True)
+class _Worker:
+    experiment: Experiment[Any]
+    folder: StudyFolder
+    accelerator: Accelerator
+    plan: Plan
+    finished: set[str]  # an interrupted stack may have saved some of its runs
 
-    def complete(self, runs: list[Run], listen: Listener) -> None:
+    def complete(self, stack: Stack, listen: Listener) -> None:
         """Train a stack and save its runs, in two halves if it does not fit in memory."""
-        checkpoint = self.folder.checkpoints / f"{digest([run.id for run in runs])}.safetensors"
+        runs = stack.runs
         try:
-            self._complete(runs, checkpoint, listen)
+            self._complete(runs, min(self.plan.threads, stack.threads), listen)
             return
         except Exception as error:
             if not hardware.is_out_of_memory(error):
@@ -156,66 +134,26 @@ class _Trainer:
                 f"{runs[0].id} does not fit in memory. Lower its batch_size or hidden_size."
             )
         log.warning("A stack of %d runs does not fit in memory: halving it.", len(runs))
-        checkpoint.unlink(missing_ok=True)
+        self.folder.checkpoint(self.experiment, runs).unlink(missing_ok=True)
         for half in (runs[: len(runs) // 2], runs[len(runs) // 2 :]):
-            self.complete(half, listen)
+            self.complete(stack._replace(runs=half), listen)
 
-    def _complete(self, runs: list[Run], checkpoint: Path, listen: Listener) -> None:
-        threads = min(self.threads, self.experiment.threads(runs))
-        with hardware.tuned(threads, compiled=self.compiled):
-            task = self.experiment.task(runs, self.accelerator)
-            seconds = train(task, checkpoint, listen)
-        if not task.writes_files:
+    def _complete(self, runs: list[Run], threads: int, listen: Listener) -> None:
+        experiment, device = self.experiment, self.accelerator.device
+        checkpoint = self.folder.checkpoint(experiment, runs)
+        jobs = [experiment.job(run) for run in runs]
+        is_large = len(runs) >= _FEWEST_COMPILED
+        compiled = is_large and hardware.pays_to_compile(device, self.plan.work_per_worker)
+        with hardware.tuned(threads, compiled=compiled):
+            trainer = experiment.recipe(runs[0]).trainer(jobs, self.accelerator)
+            seconds = train(trainer, checkpoint, listen)
+        if not trainer.writes_files:
             return
         with hardware.tuned(threads):
-            for index, run in enumerate(runs):
-                if not self.folder.is_finished(run):
-                    self._save(task, index, run, seconds / len(runs))
+            for job in jobs:
+                if job.id not in self.finished:
+                    save_run(
+                        experiment, self.folder, job, trainer, seconds / len(jobs), device.type
+                    )
         checkpoint.unlink()
         listen(Event(finished=True))
-
-    def _save(self, task: Task, index: int, run: Run, seconds: float) -> None:
-        experiment, study, folder = (
-            self.experiment,
-            self.experiment.study,
-            self.folder.run_folder(run),
-        )
-        folder.mkdir(parents=True, exist_ok=True)
-        has_failed = task.has_diverged(index)
-        identity = experiment.identity()
-        own = {
-            k: v
-            for k, v in identity.items()
-            if not k.startswith("sources.") or k.removeprefix("sources.") in study.sources_of(run)
-        }
-        history = task.history[index]
-        record = {
-            "format_version": FORMAT_VERSION,
-            "id": run.id,
-            "status": "failed" if has_failed else "finished",
-            "task": study.task,
-            "recipe": study.recipe_name,
-            "target": study.target.name,
-            **run.model_dump(),
-            **(experiment.failure() if has_failed else experiment.finish(task, index, run, folder)),
-            "settings": study.settings(run.variant).model_dump(),
-            "curves": {name: [_finite(scores[name]) for scores in history] for name in history[0]},
-            "updates": sum(map(task.steps_in, range(task.epochs))),
-            "seconds": round(seconds, 1),
-            "device": self.accelerator.device.type,
-            "origins": experiment.origins(run),
-            "signature": digest([own, run.id]),
-            "versions": {"hf-xfer": __version__}
-            | {name: importlib.metadata.version(name) for name in ("torch", "transformers")},
-        }
-        if has_failed:
-            log.warning("%s diverged, and is marked as failed. Try a lower learning_rate.", run.id)
-        else:
-            write_model_card(folder, record)
-        for path in model_files(folder):
-            flush(path)
-        write_json(folder / records.RECORD, record)
-
-
-def _finite(value: float) -> float | None:
-    return round(value, 4) if math.isfinite(value) else None

@@ -6,21 +6,20 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Generic, NamedTuple, TypeVar
 
-from safetensors import SafetensorError, safe_open
 from safetensors.torch import load_file, save_file
 from torch import Tensor
 
-from ..errors import UserError
-from ..io.files import FORMAT_VERSION, parse_versioned, replacing
+from ..io.files import FORMAT_VERSION, replacing
+from ..studies.checkpoints import HEADER, checkpoint_header
 
 CHECKPOINT_SECONDS = "HF_XFER_CHECKPOINT_SECONDS"
 _STEPS_BETWEEN_CLOCK_READS = 5
 
 
 class Event(NamedTuple):
-    """News from a task, which may be running in another process."""
+    """News from a trainer, which may be running in another process."""
 
     work: int = 0  # examples or tokens since the last event
     resumed: bool = False  # that work was done before an interruption
@@ -31,14 +30,17 @@ class Event(NamedTuple):
 Listener = Callable[[Event], None]
 
 
-class Task(ABC):
-    """What is being trained. All its randomness follows from its seeds, the epoch and the step."""
+Trained = TypeVar("Trained", covariant=True)
+
+
+class Trainer(ABC, Generic[Trained]):
+    """Trains one stack. All its randomness follows from its seeds, the epoch and the step."""
 
     run_ids: list[str]
     epochs: int
     work_per_step: int
     history: list[list[dict[str, float]]]  # by run and epoch
-    writes_files = True  # false on all but one of the processes that share a task
+    writes_files = True  # false on all but one of the processes that share a trainer
 
     @abstractmethod
     def steps_in(self, epoch: int) -> int: ...
@@ -61,63 +63,59 @@ class Task(ABC):
     @abstractmethod
     def has_diverged(self, index: int) -> bool: ...
 
+    @abstractmethod
+    def trained(self, index: int) -> Trained:
+        """The finished model of one run, in the form that its task scores and saves."""
+
     def restore(self, saved: dict[str, Tensor]) -> None:
         for name, tensor in self.state().items():
             tensor.copy_(saved[name])
 
     def agree(self, opinion: bool) -> bool:
-        """One answer for all the processes that share this task."""
+        """One answer for all the processes that share this trainer."""
         return opinion
 
 
-def checkpoint_header(path: Path) -> dict[str, Any]:
-    try:
-        with safe_open(path, "pt") as file:
-            return parse_versioned(file.metadata()["header"], path)
-    except (SafetensorError, KeyError, TypeError):
-        raise UserError(f"{path} is damaged. Delete it, and its runs start again.") from None
-
-
-def train(task: Task, checkpoint: Path, listen: Listener) -> float:
-    """Run `task` to its end, from `checkpoint` if that exists. Returns the seconds it all took."""
+def train(trainer: Trainer[Any], checkpoint: Path, listen: Listener) -> float:
+    """Train to the end, from `checkpoint` if that exists. Returns the seconds it all took."""
     first_epoch, first_step, seconds_before = 0, 0, 0.0
     if checkpoint.exists():
         header = checkpoint_header(checkpoint)
-        first_epoch, first_step, seconds_before = header["epoch"], header["step"], header["seconds"]
-        task.history = header["history"]
-        task.restore(load_file(checkpoint))
-        steps = first_step + sum(map(task.steps_in, range(first_epoch)))
-        listen(Event(steps * task.work_per_step, resumed=True))
+        first_epoch, first_step, seconds_before = header.epoch, header.step, header.seconds
+        trainer.history = header.history
+        trainer.restore(load_file(checkpoint))
+        steps = first_step + sum(map(trainer.steps_in, range(first_epoch)))
+        listen(Event(steps * trainer.work_per_step, resumed=True))
     interval, started = float(os.environ.get(CHECKPOINT_SECONDS, 60)), time.monotonic()
     due = started + interval
 
     def save(epoch: int, step: int) -> None:
         header = {
             "format_version": FORMAT_VERSION,
-            "runs": task.run_ids,
+            "runs": trainer.run_ids,
             "epoch": epoch,
             "step": step,
             "seconds": seconds_before + time.monotonic() - started,
-            "history": task.history,
+            "history": trainer.history,
         }
-        tensors = {name: tensor.contiguous() for name, tensor in task.state().items()}
-        if task.writes_files:
+        tensors = {name: tensor.contiguous() for name, tensor in trainer.state().items()}
+        if trainer.writes_files:
             with replacing(checkpoint) as scratch:
-                save_file(tensors, scratch, {"header": json.dumps(header)})
+                save_file(tensors, scratch, {HEADER: json.dumps(header)})
 
-    for epoch in range(first_epoch, task.epochs):
-        task.begin_epoch(epoch)
-        for step in range(first_step if epoch == first_epoch else 0, task.steps_in(epoch)):
+    for epoch in range(first_epoch, trainer.epochs):
+        trainer.begin_epoch(epoch)
+        for step in range(first_step if epoch == first_epoch else 0, trainer.steps_in(epoch)):
             now = time.monotonic()
-            if step % _STEPS_BETWEEN_CLOCK_READS == 0 and task.agree(now > due):
+            if step % _STEPS_BETWEEN_CLOCK_READS == 0 and trainer.agree(now > due):
                 save(epoch, step)
                 # A large model saves less often, so that saving takes a twentieth at most.
                 due = now + max(interval, min(20 * (time.monotonic() - now), 4 * interval))
-            task.step(epoch, step)
-            listen(Event(task.work_per_step))
-        for curve, scores in zip(task.history, task.end_epoch(epoch), strict=True):
+            trainer.step(epoch, step)
+            listen(Event(trainer.work_per_step))
+        for curve, scores in zip(trainer.history, trainer.end_epoch(epoch), strict=True):
             curve.append({"epoch": epoch + 1, **scores})
-        latest = zip(task.run_ids, task.history, strict=True)
+        latest = zip(trainer.run_ids, trainer.history, strict=True)
         listen(Event(scores={run_id: curve[-1] for run_id, curve in latest}))
-    save(task.epochs, 0)  # runs are written out one by one, and may be interrupted in that too
+    save(trainer.epochs, 0)  # runs are written out one by one, and may be interrupted in that too
     return seconds_before + time.monotonic() - started

@@ -23,7 +23,7 @@ from hf_xfer.lm.words import split_words
 from hf_xfer.models.configuration_lstm import LstmConfig
 from hf_xfer.models.modeling_lstm import LstmLanguageModel
 from hf_xfer.studies.settings import LanguageModelSettings
-from hf_xfer.studies.study_file import load_study
+from hf_xfer.tasks import load_study
 from hf_xfer.training import hardware
 from hf_xfer.training.execution import make_accelerator
 

@@ -1,1 +1,11 @@
 """The ways to train an inflector."""
+
+from typing import Any
+
+from ...studies.recipe import Recipe
+from ...studies.registry import Registry
+from ..job import InflectionJob
+from .best import Best
+from .paper import Paper
+
+RECIPES: Registry[Recipe[InflectionJob[Any]]] = Registry("a recipe for inflection", Paper(), Best())

@@ -2,28 +2,29 @@
 
 import math
 import random
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
+from pydantic import JsonValue
 from torch import Tensor
 
 from ...models import edit_network
 from ...models.configuration_inflector import EditInflectorConfig
 from ...models.modeling_inflector import EditInflector
 from ...models.tokenization_inflection import InflectionTokenizer
-from ...studies.settings import BestSettings
 from ...training.batches import Example, Examples, Indices
 from ...training.stack import ADAM_BETAS, adam
 from ..calibration import fit_calibration, source_weight
+from ..job import TrainedInflector
 from ..prediction import predict
 from ..scores import accepted_forms
 from ..vocabulary import build_tokenizer, vocabulary_sizes
 from ..word_lists import Row
+from .best import BestJob, steps_per_epoch
 from .hallucination import Hallucinator
-from .stack_trainer import InflectionTask, Job, Trained
+from .stack_trainer import StackTrainer
 
-_FEWEST_STEPS = 100  # in an epoch
 _HALLUCINATED_ROWS = 6_000
 _WARM_UP = 0.05  # of all steps
 # Without dev data, each member leaves out one fold of the target for this share of the epochs.
@@ -33,7 +34,7 @@ _LETTER_MASK = 32  # of one width, so that the noise does not depend on a batch'
 
 
 class _Member(NamedTuple):
-    job: Job
+    job: BestJob
     seed: list[int]
     reads_source: bool
     held_out: list[Row]  # the dev rows, or its fold of the target
@@ -53,16 +54,8 @@ def _encode(tokenizer: InflectionTokenizer, rows: list[Row]) -> list[Example]:
     return examples
 
 
-class EditTask(InflectionTask):
-    per_run_settings: ClassVar[set[str]] = InflectionTask.per_run_settings | {
-        "dropout",
-        "letter_dropout",
-        "weight_decay",
-        "hallucination",
-        "source_share",
-    }
-
-    def __init__(self, jobs: list[Job], device: torch.device) -> None:
+class BestTrainer(StackTrainer):
+    def __init__(self, jobs: list[BestJob], device: torch.device) -> None:
         shape = jobs[0].settings.model_dump(include={"hidden_size", "embedding_size", "joint_size"})
         self.tokenizers = [build_tokenizer(job.training, byte_fallback=True) for job in jobs]
         self.configs = [
@@ -101,7 +94,7 @@ class EditTask(InflectionTask):
         self.mask_widths += [_LETTER_MASK] * 2
 
     def _members(
-        self, job: Job, tokenizer: InflectionTokenizer
+        self, job: BestJob, tokenizer: InflectionTokenizer
     ) -> tuple[list[_Member], list[list[Example]]]:
         target, count = job.training.target, job.settings.members
         encoded_target, source = _encode(tokenizer, target), _encode(tokenizer, job.training.source)
@@ -125,15 +118,10 @@ class EditTask(InflectionTask):
                 examples.append(encoded_target + made_up + source * reads_source)
         return members, examples
 
-    @staticmethod
-    def steps_per_epoch(settings: BestSettings, target_size: int, source_size: int) -> int:
-        return max(_FEWEST_STEPS, math.ceil(target_size / settings.batch_size))
+    def steps_in(self, epoch: int) -> int:
+        return steps_per_epoch(self.jobs[0])
 
-    @staticmethod
-    def rows_per_run(settings: BestSettings, source_size: int) -> int:
-        return settings.members * (2 if source_size else 1)
-
-    def _is_holding_out(self, job: Job, epoch: int) -> bool:
+    def _is_holding_out(self, job: BestJob, epoch: int) -> bool:
         return bool(job.dev) or epoch < max(1, round(_FOLD_EPOCHS * self.epochs))
 
     def _draw(self, row: int, epoch: int) -> Indices:
@@ -223,7 +211,7 @@ class EditTask(InflectionTask):
         weights = {name: each[used] for name, each in self.stack.unstack(flat, rows).items()}
         return self.build_model(EditInflector, config, weights)
 
-    def trained(self, index: int) -> Trained:
+    def trained(self, index: int) -> TrainedInflector:
         job, rows, tokenizer = self.jobs[index], self.rows_of[index], self.tokenizers[index]
         kinds = len(rows) // job.settings.members
         # Members that have left out the same rows: all of them if there is a dev set.
@@ -247,7 +235,7 @@ class EditTask(InflectionTask):
             outcomes += [best.form in forms for (best,), forms in pairs]
         model = self._ensemble(index, self.stack.flat, rows, weight)
         model.config.calibration, calibration_error = fit_calibration(probabilities, outcomes)
-        facts = {
+        facts: dict[str, JsonValue] = {
             "stopping": (
                 f"the end of a fixed schedule of {self.epochs * self.steps_in(0):,} updates"
             ),
@@ -256,4 +244,4 @@ class EditTask(InflectionTask):
             "held_out_accuracy": sum(outcomes) / len(outcomes) if outcomes else None,
             "calibration_error": calibration_error,
         }
-        return Trained(model, tokenizer, facts)
+        return TrainedInflector(model, tokenizer, facts)

@@ -1,9 +1,8 @@
 """The `paper` recipe: Jin & Kann's model under Adadelta, kept at its best dev epoch."""
 
-import math
-
 import numpy as np
 import torch
+from pydantic import JsonValue
 from torch import Tensor
 
 from ...models import gru_network
@@ -11,12 +10,13 @@ from ...models.configuration_inflector import GruInflectorConfig
 from ...models.modeling_inflector import GruInflector
 from ...models.stacked_ops import PAD
 from ...models.tokenization_inflection import InflectionTokenizer
-from ...studies.settings import PaperSettings
 from ...training.batches import Example, Examples
 from ...training.stack import adadelta, adadelta_state
+from ..job import TrainedInflector
 from ..vocabulary import build_tokenizer, vocabulary_sizes
 from ..word_lists import Row
-from .stack_trainer import InflectionTask, Job, Trained
+from .paper import PaperJob, steps_per_epoch
+from .stack_trainer import StackTrainer
 
 _SCORING_BATCH = 64
 
@@ -31,8 +31,8 @@ def _encode(tokenizer: InflectionTokenizer, rows: list[Row]) -> list[Example]:
     ]
 
 
-class PaperTask(InflectionTask):
-    def __init__(self, jobs: list[Job], device: torch.device) -> None:
+class PaperTrainer(StackTrainer):
+    def __init__(self, jobs: list[PaperJob], device: torch.device) -> None:
         shape = jobs[0].settings.model_dump(
             include={"hidden_size", "embedding_size", "readout", "initialization"}
         )
@@ -52,13 +52,8 @@ class PaperTask(InflectionTask):
         self.squares, self.updates = (each.clone() for each in adadelta_state(self.stack.flat))
         self.best = self.stack.flat.clone()
 
-    @staticmethod
-    def steps_per_epoch(settings: PaperSettings, target_size: int, source_size: int) -> int:
-        return math.ceil((target_size + source_size) / settings.batch_size)
-
-    @staticmethod
-    def rows_per_run(settings: PaperSettings, source_size: int) -> int:
-        return 1
+    def steps_in(self, epoch: int) -> int:
+        return steps_per_epoch(self.jobs[0])
 
     def begin_epoch(self, epoch: int) -> None:
         cut = self.examples.by_length if self.settings.sort_batches else self.examples.as_drawn
@@ -111,12 +106,15 @@ class PaperTask(InflectionTask):
             "loss_sums": self.loss_sums,
         }
 
-    def trained(self, index: int) -> Trained:
+    def trained(self, index: int) -> TrainedInflector:
         weights = self.stack.unstack(self.best, self.rows_of[index])
         model = self.build_model(GruInflector, self.configs[index], weights)
         stopping = "the best epoch on dev data" if self.jobs[index].dev else "the last epoch"
-        facts = {"best_epoch": _best_epoch(self.history[index]), "stopping": stopping}
-        return Trained(model, self.tokenizers[index], facts)
+        facts: dict[str, JsonValue] = {
+            "best_epoch": _best_epoch(self.history[index]),
+            "stopping": stopping,
+        }
+        return TrainedInflector(model, self.tokenizers[index], facts)
 
 
 def _best_epoch(curve: list[dict[str, float]]) -> int:

@@ -2,51 +2,31 @@
 
 import math
 from abc import abstractmethod
-from collections.abc import Hashable
-from dataclasses import dataclass
-from typing import Any, ClassVar, NamedTuple, TypeVar
+from collections.abc import Sequence
+from typing import Any, TypeVar
 
 import torch
 from torch import Tensor
 
 from ...models.modeling_inflector import Inflector
 from ...models.stacked_ops import PAD, Weights
-from ...models.tokenization_inflection import InflectionTokenizer
 from ...training.batches import Schedule
 from ...training.hardware import Replayed, working_dtype
-from ...training.loop import Task
+from ...training.loop import Trainer
 from ...training.stack import Stack
-from ..training_rows import TrainingRows
-from ..word_lists import Row
+from ..job import InflectionJob, TrainedInflector
 
 Model = TypeVar("Model", bound=Inflector)
 
 
-@dataclass(frozen=True)
-class Job:
-    """One run of a stack."""
-
-    id: str
-    seed: int
-    settings: Any
-    training: TrainingRows
-    dev: list[Row]
-
-
-class Trained(NamedTuple):
-    model: Inflector
-    tokenizer: InflectionTokenizer
-    facts: dict[str, Any]  # for the run's record
-
-
-class InflectionTask(Task):
+class StackTrainer(Trainer[TrainedInflector]):
     """A run takes one row of the stack, or one for each member of its ensemble."""
 
-    # Settings in which stack-mates may differ.
-    per_run_settings: ClassVar[set[str]] = {"learning_rate", "clip"}
     schedule: Schedule
 
-    def __init__(self, jobs: list[Job], rows: list[list[Weights]], device: torch.device) -> None:
+    def __init__(
+        self, jobs: Sequence[InflectionJob[Any]], rows: list[list[Weights]], device: torch.device
+    ) -> None:
         self.jobs, self.device, self.settings = jobs, device, jobs[0].settings
         self.run_ids, self.epochs = [job.id for job in jobs], self.settings.epochs
         self.history = [[] for _ in jobs]
@@ -59,20 +39,6 @@ class InflectionTask(Task):
         self.clip = self.setting_by_row("clip")
         self.replayed = Replayed(self._step)
 
-    @staticmethod
-    @abstractmethod
-    def steps_per_epoch(settings: Any, target_size: int, source_size: int) -> int: ...
-
-    @staticmethod
-    @abstractmethod
-    def rows_per_run(settings: Any, source_size: int) -> int: ...
-
-    @classmethod
-    def stack_key(cls, settings: Any, target_size: int, source_size: int) -> Hashable:
-        """Runs with equal keys have the same shapes and steps, so they can share a stack."""
-        shared = settings.model_dump(exclude=cls.per_run_settings)
-        return cls.steps_per_epoch(settings, target_size, source_size), *shared.items()
-
     @abstractmethod
     def log_likelihood(self, *batch: Tensor) -> Tensor:
         """[rows, words] for a training batch, whose first tensor holds the labels."""
@@ -81,18 +47,10 @@ class InflectionTask(Task):
     def update(self, scale: Tensor, *batch: Tensor) -> None:
         """Apply `stack.gradient` times `scale`."""
 
-    @abstractmethod
-    def trained(self, index: int) -> Trained:
-        """The finished model of one job."""
-
     def setting_by_row(self, name: str) -> Tensor:
         pairs = zip(self.jobs, self.rows_of, strict=True)
         values = [[getattr(job.settings, name)] for job, rows in pairs for _ in rows]
         return torch.tensor(values, dtype=torch.float64).to(self.stack.flat)
-
-    def steps_in(self, epoch: int) -> int:
-        training = self.jobs[0].training
-        return self.steps_per_epoch(self.settings, len(training.target), len(training.source))
 
     def step(self, epoch: int, step: int) -> None:
         self.replayed(*self.schedule[step])

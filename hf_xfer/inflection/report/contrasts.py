@@ -2,10 +2,9 @@
 
 from dataclasses import dataclass
 
-from ...reporting.cells import Cell, Contrast, as_scores, corrected, counterpart, points
+from ...reporting.cells import Cell, Contrast, Record, as_scores, corrected, counterpart, points
 from ...reporting.statistics import estimate
-from ...studies.records import Record
-from ...studies.settings import NO_SOURCE
+from ...studies.runs import NO_SOURCE
 
 # Each mechanism, with the pairs of conditions that isolate it, the cleanest first. By Table 3 of
 # Jin & Kann, t-emb and t-ciph disturb transformations, l-ciph also the character model, and l-emb

@@ -11,9 +11,9 @@ from ...reporting import plots
 from ...reporting.cells import Cell, percent
 from ...reporting.content import AttentionMaps, Content, Figure, Table
 from ...studies import records
-from ...studies.settings import NO_SOURCE
+from ...studies.runs import NO_SOURCE
 
-Cells = dict[Cell, list[records.Record]]
+Cells = dict[Cell, list[dict[str, Any]]]
 _GROUPS = ("seen bundle", "unseen bundle", "seen lemma", "unseen lemma")
 _MOST_PANELS, _MOST_EXAMPLES = 12, 4
 

@@ -9,6 +9,7 @@ import numpy as np
 from ...reporting import plots
 from ...reporting.cells import (
     Cell,
+    Record,
     as_scores,
     bounds,
     condition_rank,
@@ -20,8 +21,7 @@ from ...reporting.cells import (
 from ...reporting.content import Content, Figure, Table
 from ...reporting.published import JIN_KANN
 from ...reporting.statistics import estimate
-from ...studies.records import Record
-from ...studies.settings import NO_SOURCE
+from ...studies.runs import NO_SOURCE
 from . import contrasts as inflection_contrasts
 from . import details as inflection_details
 
@@ -73,7 +73,7 @@ def _add_results(content: Content, manifest: dict[str, Any], cells: Cells, split
     baselines: dict[int, list[float]] = defaultdict(list)
     for baseline in manifest["baselines"]:
         baselines[baseline["target_size"]].append(baseline[f"{split}_accuracy"])
-    comparer = inflection_contrasts.Comparer(cells, split, manifest["identity"]["resample_target"])
+    comparer = inflection_contrasts.Comparer(cells, split, manifest["resample_target"])
     transfer, mechanisms, perturbations = (
         comparer.transfer(),
         comparer.mechanisms(),

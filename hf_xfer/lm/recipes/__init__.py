@@ -1,1 +1,10 @@
 """The ways to train a language model."""
+
+from typing import Any
+
+from ...studies.recipe import Recipe
+from ...studies.registry import Registry
+from ..job import LanguageModelJob
+from .lstm import Lstm
+
+RECIPES: Registry[Recipe[LanguageModelJob[Any]]] = Registry("a recipe for language models", Lstm())

@@ -1,7 +1,6 @@
 """Gulordava et al.'s recipe: SGD with truncated backpropagation, data-parallel over processes."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -11,38 +10,22 @@ from torch import Tensor
 from ...errors import UserError
 from ...models.configuration_lstm import LstmConfig
 from ...models.modeling_lstm import LstmLanguageModel
-from ...studies.settings import LanguageModelSettings
 from ...training.hardware import Replayed, working_dtype
-from ...training.loop import Task
-from ..mix import Mix, Part
+from ...training.loop import Trainer
+from ..job import TrainedLanguageModel
+from ..mix import Mix
 from ..perplexity import perplexities
-from ..vocabulary import WordVocabulary
+from ..phases import training_phases, word_vocabulary
+from .lstm import LstmJob, steps_per_epoch
 from .output_layer import OutputLayer, sum_by_id
 
 _RATE_DIVISOR = 4  # after an epoch without a better dev loss
 
 
-class Phase(NamedTuple):
-    """`epochs` passes over a mix. A later phase starts from the best weights, at the full rate."""
-
-    parts: list[Part]
-    dev: Part
-
-
-def steps_per_epoch(settings: LanguageModelSettings, tokens: int) -> int:
-    return math.ceil((tokens // settings.batch_size - 1) / settings.bptt)
-
-
-class LanguageModelTask(Task):
-    def __init__(
-        self,
-        run_id: str,
-        seed: int,
-        settings: LanguageModelSettings,
-        vocabulary: WordVocabulary,
-        phases: list[Phase],
-        accelerator: Accelerator,
-    ) -> None:
+class LstmTrainer(Trainer[TrainedLanguageModel]):
+    def __init__(self, job: LstmJob, accelerator: Accelerator) -> None:
+        run_id, seed, settings, vocabulary = job.id, job.seed, job.settings, word_vocabulary(job)
+        phases = training_phases(job, vocabulary)
         self.run_ids, self.history, self.epochs = [run_id], [[]], settings.epochs * len(phases)
         self.seed, self.settings, self.vocabulary, self.phases = seed, settings, vocabulary, phases
         self.mixes = [Mix(phase.parts) for phase in phases]
@@ -174,6 +157,10 @@ class LanguageModelTask(Task):
         ceiling, curve = 3 * math.log(len(self.vocabulary.entries)), self.history[0]
         is_finite = all(math.isfinite(scores["loss"] + scores["dev_loss"]) for scores in curve)
         return not (is_finite and min(scores["dev_loss"] for scores in curve) < ceiling)
+
+    def trained(self, index: int) -> TrainedLanguageModel:
+        tokenizers = {name: self.vocabulary.tokenizer(name) for name in self.vocabulary.ids}
+        return TrainedLanguageModel(self.model.eval(), tokenizers, {})
 
     def _shared_state(self) -> dict[str, Tensor]:
         best = {f"best.{name}": weight for name, weight in self.best.items()}

@@ -9,6 +9,7 @@ from ...reporting import plots
 from ...reporting.cells import (
     Cell,
     Contrast,
+    Record,
     as_scores,
     bounds,
     contrast_table,
@@ -20,8 +21,7 @@ from ...reporting.cells import (
 from ...reporting.content import Content, Figure, Table
 from ...reporting.published import DHAR_BISAZZA
 from ...reporting.statistics import Estimate, estimate
-from ...studies.records import Record
-from ...studies.settings import NO_SOURCE
+from ...studies.runs import NO_SOURCE
 
 Cells = dict[Cell, list[Record]]
 _QUESTIONS = {

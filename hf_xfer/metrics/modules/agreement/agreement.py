@@ -5,7 +5,7 @@ from typing import Any
 import datasets
 import evaluate
 
-from hf_xfer.inflection import scores
+from hf_xfer.lm import scores
 
 
 class Agreement(evaluate.Metric):

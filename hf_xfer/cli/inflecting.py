@@ -1,0 +1,59 @@
+"""The commands that use a trained inflector."""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+import hf_xfer
+
+from .options import Beams, Columns, Encoding, Language, Model
+from .output import print_rows
+
+
+def inflect(
+    model: Model,
+    file: Annotated[str, Argument(help="Rows of lemma and tags; - is standard input.")],
+    beams: Beams = None,
+    n_best: Annotated[
+        int | None, Option(help="Print so many forms a row, with probabilities.")
+    ] = None,
+    language: Language = None,
+    encoding: Encoding = "utf-8",
+    columns: Columns = None,
+) -> None:
+    """Print lemma, form and tags for each row."""
+    count = 1 if n_best is None else n_best
+    forms = hf_xfer.inflect(
+        model,
+        file,
+        beams=beams,
+        n_best=count,
+        language=language,
+        encoding=encoding,
+        columns=columns,
+    )
+    print_rows(form if n_best else form[:3] for form in forms)
+
+
+def paradigm(
+    model: Model,
+    lemmas: Annotated[list[str] | None, Argument(metavar="LEMMA...")] = None,
+    cells: Annotated[str | None, Option(metavar="FILE", help="Tag bundles, one a line.")] = None,
+    pos: Annotated[str | None, Option(help="Only cells with this tag, such as V.")] = None,
+    known: Annotated[
+        str | None, Option(metavar="FILE", help="A partly filled table to complete.")
+    ] = None,
+    ask: Annotated[
+        int | None, Option(min=1, help="List so many of the least certain cells.")
+    ] = None,
+    encoding: Encoding = "utf-8",
+) -> None:
+    """Print inflection tables, with a confidence for each cell."""
+    print_rows(
+        hf_xfer.paradigm(
+            model, lemmas or (), cells=cells, pos=pos, known=known, ask=ask, encoding=encoding
+        )
+    )
+
+
+COMMANDS = [inflect, paradigm]

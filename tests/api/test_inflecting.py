@@ -1,0 +1,103 @@
+"""Trained inflectors, through the commands and through transformers."""
+
+import json
+import random
+
+import numpy as np
+import pytest
+from helpers import SMALL_BEST, cli
+
+import hf_xfer
+from hf_xfer.inflection.calibration import calibrated, fit_calibration, source_weight
+from hf_xfer.inflection.word_lists import Reading, read_rows
+
+WE = "V;IND;PRS;1;PL"
+
+
+@pytest.fixture(params=["paper_model", "best_model"])
+def model(request):
+    return request.getfixturevalue(request.param)
+
+
+def test_the_best_recipe_learns_from_few_examples(best_model, words):
+    assert hf_xfer.evaluate(best_model, words / "spanish-test.tsv")["accuracy"] > 0.5
+
+
+def test_inflect_prints_rows_in_order_and_names_unseen_symbols(best_model):
+    before = {path: path.stat().st_mtime_ns for path in best_model.iterdir()}
+    rows = f"Çantar\t{WE}\nhablar\tpl; 1;v;ind;prs\nhablar\t{WE};DU\n"
+    result = cli("inflect", best_model, "-", "--n-best", 2, input=rows)
+    table = [line.split("\t") for line in result.stdout.splitlines()]
+    assert [row[:3] for row in table[:4:2]] == [
+        ["Çantar", "Çantamos", WE],
+        ["hablar", "hablamos", "pl; 1;v;ind;prs"],
+    ]
+    assert len(table) == 6 and 1 >= float(table[0][3]) > float(table[1][3]) > 0
+    assert (
+        "line 1: 'Çantar'" in result.stderr
+        and "'DU'" in result.stderr
+        and "line 2" not in result.stderr
+    )
+    assert before == {path: path.stat().st_mtime_ns for path in best_model.iterdir()}
+
+
+def test_any_listed_form_counts(best_model, tmp_path):
+    (tmp_path / "gold.tsv").write_text(f"hablar\thablemos\t{WE}\nhablar\thablamos\t{WE}\n")
+    scores = json.loads(cli("evaluate", best_model, tmp_path / "gold.tsv", "--json").stdout)
+    assert (scores["accuracy"], scores["n"], scores["coverage"]) == (1, 2, 1)
+
+
+def test_paradigm_marks_completes_and_asks(best_model, words, tmp_path):
+    trained = read_rows(words / "es.tsv", Reading())
+    table = hf_xfer.paradigm(best_model, trained[0].lemma, pos="v")
+    assert {cell.tags for cell in table} == {row.typed_tags for row in trained}
+    marked = {cell[:3] for cell in table if cell.origin == "training"}
+    assert marked == {
+        (r.lemma, r.form, r.typed_tags) for r in trained if r.lemma == trained[0].lemma
+    }
+
+    (tmp_path / "known.tsv").write_text(f"ser\tsomos\t{WE}\nser\t\tV;IND;FUT;1;SG\n")
+    (tmp_path / "cells.txt").write_text(f"{WE}\nV;IND;FUT;1;SG\nV;IND;PRS;2;SG\n")
+    files = {"known": tmp_path / "known.tsv", "cells": tmp_path / "cells.txt"}
+    given_cell, *predicted = hf_xfer.paradigm(best_model, **files)
+    assert given_cell == ("ser", "somos", WE, 1, "given") and len(predicted) == 2
+    assert hf_xfer.paradigm(best_model, ask=1, **files) == [
+        min(predicted, key=lambda c: c.confidence)
+    ]
+
+
+def test_without_dev_it_says_what_to_expect(words, tmp_path):
+    settings = [f"--set={key}={value}" for key, value in (SMALL_BEST | {"members": 2}).items()]
+    result = cli(
+        "train",
+        "inflection",
+        "--target",
+        words / "es.tsv",
+        "--epochs",
+        1,
+        "--out",
+        tmp_path,
+        *settings,
+    )
+    assert "fixed schedule" in result.stderr and "of the 30 rows" in result.stderr
+    assert len(hf_xfer.inflect(tmp_path, [("hablar", WE)])) == 1
+
+
+def test_one_row_is_enough_for_a_loadable_model(tmp_path):
+    (tmp_path / "one.tsv").write_text("a\tb\tV;SG\n")
+    hf_xfer.train_inflection(tmp_path / "one.tsv", tmp_path / "m", epochs=1, **SMALL_BEST)
+    assert hf_xfer.inflect(tmp_path / "m", [("a", "V;SG")])[0].form == "b"
+
+
+def test_a_source_that_does_not_help_gets_no_weight():
+    good, poor = np.log([0.9, 0.8, 0.01, 0.7]), np.log([0.3, 0.2, 0.01, 0.4])
+    assert (source_weight(good, poor), source_weight(poor, good)) == (0, 1)
+
+
+def test_calibration_corrects_overconfidence():
+    rng = random.Random(0)
+    chances = [rng.uniform(0.05, 0.95) for _ in range(3000)]
+    stated = [p**3 / (p**3 + (1 - p) ** 3) for p in chances]
+    line, error = fit_calibration(stated, [rng.random() < p for p in chances])
+    assert calibrated(stated, line) == pytest.approx(chances, abs=0.04)
+    assert error < 0.03

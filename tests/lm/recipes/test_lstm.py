@@ -1,0 +1,29 @@
+import torch
+from helpers import SMALL_LM, trainer_for
+
+from hf_xfer.lm.experiment import LanguageModelExperiment
+from hf_xfer.tasks import load_study
+
+
+def test_training_steps_equal_the_plain_recipe(lm_study):
+    lm_study["training"] |= {"precision": "float64", "dropout": 0}
+    experiment = LanguageModelExperiment(load_study(lm_study))
+    task, plain = (trainer_for(experiment, experiment.runs[1:]) for _ in range(2))
+    task.begin_epoch(0)
+    stream = torch.tensor([token for _, ids in task.mix.sentences() for token in ids])
+    streams, state = stream[: len(stream) // 8 * 8].view(8, -1), None
+    optimiser = torch.optim.SGD(plain.model.parameters(), SMALL_LM["learning_rate"])
+    for step in range(4):
+        task.step(0, step)
+        ids = streams[:, 12 * step : 12 * step + 13]
+        outputs, state = plain.model.recur(plain.model.embed_tokens(ids[:, :-1]), state)
+        optimiser.zero_grad()
+        torch.nn.functional.cross_entropy(plain.model.lm_head(outputs).mT, ids[:, 1:]).backward()
+        torch.nn.utils.clip_grad_norm_(plain.model.parameters(), 0.25)
+        optimiser.step()
+        state = tuple(part.detach() for part in state)
+    torch.testing.assert_close(task.model.state_dict(), plain.model.state_dict(), rtol=0, atol=1e-5)
+    task.history = [[{"dev_loss": loss} for loss in (5, 4, 4.5, 3, 3)]]
+    task.settings = task.settings.model_copy(update={"epochs": 9})
+    task.begin_epoch(5)
+    assert task.rate == SMALL_LM["learning_rate"] / 16
