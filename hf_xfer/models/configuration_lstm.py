@@ -4,7 +4,11 @@ from transformers import PreTrainedConfig
 
 
 class LstmConfig(PreTrainedConfig):
-    """The word-level LSTM of Gulordava et al. (2018). The first of `languages` is the target."""
+    """The word-level LSTM of Gulordava et al. (2018). The first of `languages` is the target.
+
+    With an `embedding_size`, word vectors have that width, and a linear layer maps the top LSTM
+    layer's output to it. Without one they are `hidden_size` wide, and there is no such layer.
+    """
 
     model_type = "hf_xfer_lstm"
     keys_to_ignore_at_inference = ["past_key_values", "cache"]  # noqa: RUF012
@@ -12,6 +16,7 @@ class LstmConfig(PreTrainedConfig):
     format_version: int = 1
     vocab_size: int = 50_003
     hidden_size: int = 650
+    embedding_size: int | None = None
     num_hidden_layers: int = 2
     dropout: float = 0.2
     languages: list[str] | None = None

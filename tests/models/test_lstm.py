@@ -9,6 +9,9 @@ from transformers import (
     pipeline,
 )
 
+from hf_xfer.models.configuration_lstm import LstmConfig
+from hf_xfer.models.modeling_lstm import LstmLanguageModel
+
 
 @pytest.fixture
 def loaded(language_model):
@@ -60,3 +63,27 @@ def test_pipeline_and_trainer(loaded, language_model, tmp_path):
     before = trainer.evaluate(data)["eval_loss"]
     trainer.train()
     assert trainer.evaluate(data)["eval_loss"] < before / 3
+
+
+@pytest.mark.parametrize("embedding_size", [None, 6])
+def test_logits_are_the_output_layer_on_the_last_hidden_state(embedding_size):
+    config = LstmConfig(vocab_size=9, hidden_size=4, embedding_size=embedding_size)
+    model, width = LstmLanguageModel.from_seed(config, 0).eval(), embedding_size or 4
+    ids, mask = torch.tensor([[0, 1, 5], [1, 3, 4]]), torch.tensor([[0, 1, 1], [1, 1, 1]])
+    whole = model(ids, mask, output_hidden_states=True)
+    assert [each.shape[2] for each in whole.hidden_states] == [width, 4, width]
+    assert torch.equal(whole.hidden_states[0], model.get_input_embeddings()(ids))
+    last = model.base_model(input_ids=ids, attention_mask=mask).last_hidden_state
+    assert torch.equal(last, whole.hidden_states[-1])
+    assert torch.equal(model.get_output_embeddings()(last), whole.logits)
+    assert model(ids).hidden_states is None
+
+
+@pytest.mark.parametrize("is_tied", [False, True])
+def test_saving_keeps_embeddings_tied_or_apart(is_tied, tmp_path):
+    config = LstmConfig(vocab_size=9, hidden_size=4, embedding_size=6, tie_word_embeddings=is_tied)
+    model = LstmLanguageModel.from_seed(config, 0)
+    model.save_pretrained(tmp_path)
+    again = AutoModelForCausalLM.from_pretrained(tmp_path)
+    torch.testing.assert_close(again.state_dict(), model.state_dict(), rtol=0, atol=0)
+    assert (again.get_output_embeddings().weight is again.get_input_embeddings().weight) == is_tied

@@ -5,6 +5,9 @@ from typing import Any
 from ...studies.recipe import Recipe
 from ...studies.registry import Registry
 from ..job import LanguageModelJob
+from .fast import Fast
 from .lstm import Lstm
 
-RECIPES: Registry[Recipe[LanguageModelJob[Any]]] = Registry("a recipe for language models", Lstm())
+RECIPES: Registry[Recipe[LanguageModelJob[Any]]] = Registry(
+    "a recipe for language models", Lstm(), Fast()
+)

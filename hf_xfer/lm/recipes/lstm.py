@@ -1,14 +1,11 @@
 """The `lstm` recipe: Gulordava et al. (2018), as Dhar & Bisazza (2018) use it."""
 
-import math
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-from pydantic import Field
-
-from ...studies.recipe import Recipe, Workload
-from ...studies.settings import BatchSize, Epochs, Invalid, Rate, Share, Width
+from ...studies.recipe import Workload
+from ...studies.settings import BatchSize, Epochs, Rate, Share, Width
 from ..job import LanguageModelJob
-from .word_settings import WordSettings
+from .recurrent import Layers, Length, RecurrentRecipe, RecurrentSettings, tokens_to_train
 
 if TYPE_CHECKING:
     from accelerate import Accelerator
@@ -16,25 +13,21 @@ if TYPE_CHECKING:
     from .lstm_trainer import LstmTrainer
 
 
-class LstmSettings(WordSettings):
+class LstmSettings(RecurrentSettings):
     epochs: Epochs = 40
     batch_size: BatchSize = 64
     learning_rate: Rate = 20.0
     clip: Rate = 0.25
     hidden_size: Width = 650
-    layers: Annotated[int, Field(gt=0, le=16)] = 2
+    layers: Layers = 2
     dropout: Share = 0.2
-    bptt: Annotated[int, Field(gt=0, le=4096)] = 35
+    bptt: Length = 35
 
 
 LstmJob = LanguageModelJob[LstmSettings]
 
 
-def steps_per_epoch(settings: LstmSettings, tokens: int) -> int:
-    return math.ceil((tokens // settings.batch_size - 1) / settings.bptt)
-
-
-class Lstm(Recipe[LstmJob]):
+class Lstm(RecurrentRecipe[LstmSettings]):
     name = "lstm"
     revision = 1
     description = (
@@ -42,20 +35,16 @@ class Lstm(Recipe[LstmJob]):
         "kept at its best epoch on dev text."
     )
     settings = LstmSettings
-    is_data_parallel = True
-
-    def check(self, job: LstmJob) -> None:
-        if min(job.phase_sizes()) < 2 * (streams := job.settings.batch_size):
-            problem = f"{job.id} has too little text for {streams} streams. Lower it, or add text."
-            raise Invalid(("training", "batch_size"), problem)
+    advice_when_slow = (
+        "The recipe `lstm` wants a GPU. The recipe `fast` is made for a CPU: choose it with "
+        "`--recipe fast`, or with `recipe: fast` in a study."
+    )
 
     def workload(self, job: LstmJob) -> Workload:
-        settings = job.settings
-        steps = sum(steps_per_epoch(settings, size) for size in job.phase_sizes())
-        work = settings.epochs * steps * settings.batch_size * settings.bptt
+        hidden = job.settings.hidden_size
         # Two tables of weights, their best copies and a gradient take about 32 bytes an entry.
-        tables = 32 * settings.vocab_size * len(job.corpora) * settings.hidden_size
-        return Workload(work, threads=max(1, settings.hidden_size // 16), memory=10**9 + tables)
+        tables = 32 * job.settings.vocab_size * len(job.corpora) * hidden
+        return Workload(tokens_to_train(job), threads=max(1, hidden // 16), memory=10**9 + tables)
 
     def trainer(self, jobs: list[LstmJob], accelerator: "Accelerator") -> "LstmTrainer":
         from .lstm_trainer import LstmTrainer

@@ -16,9 +16,10 @@ def test_training_steps_equal_the_plain_recipe(lm_study):
     for step in range(4):
         task.step(0, step)
         ids = streams[:, 12 * step : 12 * step + 13]
-        outputs, state = plain.model.recur(plain.model.embed_tokens(ids[:, :-1]), state)
+        outputs, state = plain.body.recur(plain.body.embed_tokens(ids[:, :-1]), state)
         optimiser.zero_grad()
-        torch.nn.functional.cross_entropy(plain.model.lm_head(outputs).mT, ids[:, 1:]).backward()
+        logits = plain.model.lm_head(outputs[-1])
+        torch.nn.functional.cross_entropy(logits.mT, ids[:, 1:]).backward()
         torch.nn.utils.clip_grad_norm_(plain.model.parameters(), 0.25)
         optimiser.step()
         state = tuple(part.detach() for part in state)
