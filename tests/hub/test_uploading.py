@@ -2,37 +2,16 @@
 
 import json
 import shutil
-import threading
 
 import pytest
 from helpers import cli, python_blocks, run_without_package, write_study
-from hub_server import Hub
 from huggingface_hub import ModelCard
 
 import hf_xfer
 
 
-@pytest.fixture
-def hub(tmp_path):
-    with Hub() as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        server.env = {
-            "HF_ENDPOINT": server.url,
-            "HF_TOKEN": "hf_dummy",
-            "HF_HOME": str(tmp_path / "home"),
-            "HF_HUB_CACHE": str(tmp_path / "home" / "hub"),
-            "HF_MODULES_CACHE": str(tmp_path / "home" / "modules"),
-            "HF_HUB_OFFLINE": "0",
-            "HF_HUB_DISABLE_XET": "1",
-            "HF_HUB_DISABLE_TELEMETRY": "1",
-            "no_proxy": "127.0.0.1",
-        }
-        yield server
-        server.shutdown()
-
-
 def card_code(hub, kind, name, path="README.md"):
-    return python_blocks(hub.repositories[kind, name][path].decode())[0]
+    return python_blocks(hub.files(name, kind)[path].decode())[0]
 
 
 def test_pushed_models_load_by_id_without_the_package(
@@ -43,8 +22,8 @@ def test_pushed_models_load_by_id_without_the_package(
     models = {"me/best": folder, "me/paper": paper_model, "me/lm": language_model}
     for name, model in models.items():
         cli("push", model, name, *["--public"] * (name == "me/lm"), env=hub.env)
-    assert list(hub.private.values()) == [True, True, False]
-    files = hub.repositories["model", "me/best"]
+    assert [each.private for each in hub.repositories.values()] == [True, True, False]
+    files = hub.files("me/best")
     assert not {"secret.py", "training.json", ".lock"} & files.keys()
     assert not any(str(tmp_path.parent).encode() in content for content in files.values())
 
@@ -83,12 +62,12 @@ def test_a_study_needs_a_token_first_and_survives_a_failed_upload(hub, inflectio
     command = ["study", study, "--out", tmp_path / "out", "--push-to-hub", "me/study"]
     assert "token" in cli(*command, env=hub.env | {"HF_TOKEN": ""}, status=2).stderr
     assert not (tmp_path / "out").exists()
-    hub.refuses_commits = True
+    hub.commits_left = 0
     assert "hf-xfer push" in cli(*command, env=hub.env, status=2).stderr
-    hub.refuses_commits = False
+    hub.commits_left = 9
     cli("push", tmp_path / "out", "me/study", env=hub.env)
-    assert {"report.html", "results.jsonl", "report/table-accuracy.tex"} <= hub.repositories[
-        "model", "me/study"
-    ].keys()
+    assert {"report.html", "results.jsonl", "report/table-accuracy.tex"} <= hub.files(
+        "me/study"
+    ).keys()
     code = card_code(hub, "model", "me/study", "runs/pt-40-original-seed1/README.md")
     assert run_without_package(code, env=hub.env).endswith("\n")
