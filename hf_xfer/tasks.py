@@ -4,6 +4,7 @@ from typing import Any
 
 from .errors import suggest
 from .inflection.study import InflectionStudy
+from .io.in_memory import with_named_tables
 from .lm.study import LanguageModelStudy
 from .studies.definition import Study
 from .studies.settings import Invalid, validate
@@ -25,7 +26,7 @@ def check_study(values: dict[str, Any]) -> Study[Any, Any]:
     for name, other in STUDIES.items():
         for key in values.keys() & other.model_fields.keys() - kind.model_fields.keys():
             raise Invalid((key,), f"this key is for `task: {name}`. Remove it.")
-    study = validate(kind, kind.expanded(values))
+    study = validate(kind, kind.expanded(with_named_tables(values)))
     study.check()
     check_locations(study)
     return study

@@ -87,6 +87,11 @@ def inflection_job(target, source, condition="original", seed=1, *, size=None, *
     return InflectionJob(run, settings, parse_condition(condition), target, source, dev)
 
 
+def interrupt(*_):
+    """In the place of a method, this is Ctrl-C at that moment."""
+    raise KeyboardInterrupt
+
+
 def run(command, *, status=0, env=None, **options):
     environment = os.environ | (env or {})
     arguments = [str(part) for part in command]

@@ -47,6 +47,7 @@ def prepare(study: Study[Any, Any], folder: StudyFolder | None = None) -> Experi
         if folder:
             folder.admit(experiment)
         for run in experiment.runs:
+            experiment.workload(run)  # this applies any perturbation that a user wrote
             with blamed_on("recipe"):
                 experiment.recipe(run).check(experiment.job(run))
     return experiment

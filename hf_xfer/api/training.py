@@ -10,9 +10,10 @@ from ..errors import UserError
 from ..inflection.expectation import expectation
 from ..inflection.records import InflectionRecord
 from ..inflection.study_data import language_name
+from ..io.in_memory import is_table
 from ..io.sources import Location
 from ..studies import records
-from ..studies.folder import ModelFolder
+from ..studies.model_folder import ModelFolder
 from ..studies.records import Record
 from ..studies.runs import NO_SOURCE
 from ..tasks import check_study
@@ -20,7 +21,9 @@ from .running import Push, carry_out, prepare
 
 log = logging.getLogger(__name__)
 
-Locations = Location | Sequence[Location]
+# A `datasets.Dataset` or a pandas `DataFrame` can stand for a file. Naming their types here would
+# take seconds of importing.
+Locations = Location | Sequence[Location] | Any
 
 
 def train(task: str, **options: Any) -> dict[str, Any] | None:
@@ -51,8 +54,9 @@ def train_inflection(
     """Train an inflector.
 
     Args:
-        target: One or more word lists of the language to learn.
-        out: A new folder, or that of an interrupted call, to resume it.
+        target: One or more word lists of the language to learn: files, Datasets or DataFrames.
+        out: A new folder, or that of an interrupted call, to resume it. If it holds a model of
+            an earlier state of the same list, the new model replaces that once it is whole.
         source: Word lists of languages that may help, one for each.
         dev: Held-out rows of the target.
         recipe: "best", "paper", "transformer", or "hf:MODEL" to fine-tune that model.
@@ -78,8 +82,8 @@ def train_inflection(
         ```
     """
     lists, sources = _listed(target), _listed(source)
-    name = language or (language_name(lists[0]) if lists else "language")
-    helper = language_name(sources[0]) if len(sources) == 1 else "sources"
+    name = language or _name(lists, "target")
+    helper = _name(sources, "source") if len(sources) == 1 else "sources"
     helper += "-1" if helper.lower() in {name.lower(), NO_SOURCE} else ""
     study: dict[str, Any] = {
         "task": "inflection",
@@ -148,9 +152,16 @@ def train_lm(
     return _train_one(study, settings, Path(out), trackers, Push(push_to_hub, public, with_data))
 
 
-def _listed(locations: Locations) -> list[str]:
-    several = [locations] if isinstance(locations, str | os.PathLike) else locations
-    return [os.fspath(location) for location in several]
+def _listed(locations: Locations) -> list[Any]:
+    is_one = isinstance(locations, str | os.PathLike) or is_table(locations)
+    return [
+        each if is_table(each) else os.fspath(each)
+        for each in ([locations] if is_one else locations)
+    ]
+
+
+def _name(lists: list[Any], fallback: str) -> str:
+    return language_name(lists[0]) if lists and not is_table(lists[0]) else fallback
 
 
 def _train_one(
@@ -166,9 +177,5 @@ def _train_one(
 
 
 def _finished_record(out: Path) -> dict[str, Any]:
-    record = records.read_record(out, Record)
-    if record.status == "failed":
-        (out / records.RECORD).unlink()  # so that the folder can take another attempt
-        raise UserError("Training diverged. Try again with a lower --set learning_rate=...")
     log.info("The model is in %s.", out)
-    return record.as_json()
+    return records.read_record(out, Record).as_json()

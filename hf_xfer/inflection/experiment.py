@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from ..io.files import read_versioned
+from ..studies import records
 from ..studies.experiment import DataConfig, Experiment
 from ..studies.runs import NO_SOURCE, Run
 from ..studies.settings import Invalid
@@ -56,6 +58,16 @@ class InflectionExperiment(Experiment[InflectionJob[Any]]):
     def perturbation_digests(self) -> dict[str, str]:
         parts = (part for each in self.study.all_conditions.values() for part in each.parts)
         return {part.name: fingerprint for part in parts if (fingerprint := part.fingerprint())}
+
+    def updates(self, model: Path) -> bool:
+        """A list that has grown or been corrected still has most of its earlier forms."""
+        if not (model / records.LEXICON).is_file():
+            return False
+        earlier = {
+            (lemma, form) for lemma, form, *_ in read_versioned(model / records.LEXICON)["rows"]
+        }
+        current = {(row.lemma, row.form) for each in self.targets.values() for row in each.pool}
+        return 2 * len(earlier & current) > len(earlier)
 
     def check_scorable(self) -> None:
         for name, target in self.targets.items():

@@ -5,6 +5,7 @@ import logging
 from collections.abc import Sequence
 
 from ..io.files import digest
+from ..io.in_memory import InMemory
 from ..io.sources import public_name
 from ..studies.settings import Invalid
 from . import splits
@@ -115,7 +116,8 @@ def _names(locations: Sequence[str], taken: list[str]) -> list[str]:
 
 
 def _read(study: InflectionStudy, location: str, language: str, role: str) -> list[Row]:
-    rows = read_rows(location, Reading(study.encoding, study.columns))
+    given = location.table if isinstance(location, InMemory) else location
+    rows = read_rows(given, Reading(study.encoding, study.columns))
     rows = splits.as_language(rows, language, location)
     log.info("%s %s: %s.", language, role, splits.describe(rows))
     return rows

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from pydantic import Field, field_validator
 
-from ..studies.definition import Locations, Name, Several, Study, Target, walk
+from ..studies.definition import Location, Locations, Name, Several, Study, Target, walk
 from ..studies.settings import Count, Invalid, Keys
 from .conditions import CONDITIONS, JOINT, LanguageModelCondition
 from .recipes import RECIPES
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 class LanguageModelTarget(Target):
     text: Locations
-    benchmarks: dict[Name, str] = Field(default_factory=dict)
+    benchmarks: dict[Name, Location] = Field(default_factory=dict)
 
 
 class LanguageModelStudy(Study[LanguageModelTarget, LanguageModelCondition]):
@@ -25,7 +25,7 @@ class LanguageModelStudy(Study[LanguageModelTarget, LanguageModelCondition]):
 
     task: Literal["lm"]
     recipe: Several[str] = Field(default_factory=lambda: ["lstm"], min_length=1)
-    benchmarks: dict[Name, str] = Field(default_factory=dict)  # of the only target
+    benchmarks: dict[Name, Location] = Field(default_factory=dict)  # of the only target
     treebanks: dict[Name, str] = Field(default_factory=dict)  # by language
     held_out_size: Count = 100_000
     together: bool = False  # all sources in one model

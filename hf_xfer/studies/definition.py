@@ -10,11 +10,12 @@ from abc import abstractmethod
 from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Generic, Literal, TypeVar
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field, WrapValidator
 
 from .. import limits
 from ..errors import UserError, suggest
 from ..io import sources
+from ..io.in_memory import InMemory
 from .condition import TARGET_ALONE, Condition
 from .recipe import Recipe
 from .registry import Registry
@@ -42,18 +43,23 @@ def _listed(value: Any) -> Any:
     return value if isinstance(value, list | tuple | range) else [] if value is None else [value]
 
 
+def _keep_tables(value: Any, as_text: Callable[[Any], str]) -> str:
+    return value if isinstance(value, InMemory) else as_text(value)
+
+
 Value = TypeVar("Value")
 Several = Annotated[list[Value], BeforeValidator(_listed), AfterValidator(_check_distinct)]
 Name = Annotated[str, AfterValidator(_check_name)]
-Locations = Annotated[Several[str], Field(min_length=1)]
+Location = Annotated[str, WrapValidator(_keep_tables)]
+Locations = Annotated[Several[Location], Field(min_length=1)]
 
 
 class Target(Strict):
     """Every key but `name` says where data is."""
 
     name: Name | None = None  # under `targets`, the key is the name
-    dev: Several[str] = Field(default_factory=list)
-    test: Several[str] = Field(default_factory=list)
+    dev: Several[Location] = Field(default_factory=list)
+    test: Several[Location] = Field(default_factory=list)
 
 
 class Exclusion(Strict):
@@ -247,6 +253,12 @@ class Study(Strict, Generic[AnyTarget, AnyCondition]):
                 for key, names in languages.items():
                     if key in pattern and (name := pattern[key]) not in names:
                         raise UserError(f"there is no {key} '{name}'. {suggest(name, names)}")
+                for key, sizes in (
+                    ("target_size", self.target_sizes),
+                    ("source_size", self.source_size),
+                ):
+                    if sizes and pattern.get(key, sizes[0]) not in sizes:
+                        raise UserError(f"there is no {key} {pattern[key]}. Give one of {sizes}.")
         return patterns
 
     def check(self) -> None:

@@ -92,6 +92,10 @@ class Experiment(ABC, Generic[AnyJob]):
     def workload(self, run: Run) -> Workload:
         return self.recipe(run).workload(self.job(run))
 
+    def updates(self, model: Path) -> bool:
+        """Whether the target's data is a later state of what the model in that folder learnt."""
+        return False
+
     def check_scorable(self) -> None:
         """Refuse a study whose runs would get no score. One model from `train` needs none."""
 

@@ -66,18 +66,20 @@ class StudyFolder:
         """Hold the folder for this command alone, and write down what it plans."""
         with claimed(self.root, *self.markers):
             self.admit(experiment)  # another command may have worked here in the meantime
-            earlier = self.earlier_manifest()
-            if earlier and (revision := next(earlier.identity.revisions(experiment.identity), "")):
-                log.warning("Nothing is left to train. These results are from %s.", revision)
-            else:
-                manifest = self.manifest(experiment, earlier)
-                write_json(self.root / self.manifest_name, manifest.as_json())
+            self.write_manifest(experiment)
             yield
+
+    def write_manifest(self, experiment: Experiment[Any]) -> None:
+        earlier = self.earlier_manifest()
+        if earlier and (revision := next(earlier.identity.revisions(experiment.identity), "")):
+            log.warning("Nothing is left to train. These results are from %s.", revision)
+        else:
+            write_json(self.root / self.manifest_name, self.manifest(experiment, earlier).as_json())
 
     def manifest(self, experiment: Experiment[Any], earlier: Manifest | None) -> Manifest:
         """The experiment's plan. It keeps what the report needs for the runs of earlier ones."""
         study, identity = experiment.study, experiment.identity
-        runs = [*self.read_records(), *experiment.runs]
+        runs = [*(self.read_records() if earlier else []), *experiment.runs]
         summaries = dict(earlier.summaries) if earlier else {}
         for target in study.all_targets:
             own = [run for run in runs if run.target == target]
@@ -102,13 +104,19 @@ class StudyFolder:
         shutil.rmtree(scratch, ignore_errors=True)
         scratch.mkdir(parents=True)
         yield scratch
-        files = [path for path in scratch.rglob("*") if path.is_file()]
-        for path in sorted(files, key=lambda path: path.name == records.RECORD):
+        for path in filter(Path.is_file, scratch.rglob("*")):
             flush(path)
+        self.install(run, scratch)
+        shutil.rmtree(scratch)
+
+    def install(self, run: Run, scratch: Path) -> None:
+        """The config comes late, so that half a model never loads, and the record comes last."""
+        late = {"config.json": 1, records.RECORD: 2}
+        files = filter(Path.is_file, scratch.rglob("*"))
+        for path in sorted(files, key=lambda path: late.get(path.name, 0)):
             destination = self.run_folder(run) / path.relative_to(scratch)
             destination.parent.mkdir(parents=True, exist_ok=True)
             shutil.move(path, destination)
-        shutil.rmtree(scratch)
 
     def publish(self) -> None:
         """Bring the summary of finished runs up to date."""
@@ -120,38 +128,3 @@ def _merged(old: Any, new: Any) -> Any:
     if not (isinstance(old, dict) and isinstance(new, dict)):
         return new
     return old | {key: _merged(old.get(key), value) for key, value in new.items()}
-
-
-class ModelFolder(StudyFolder):
-    """The `--out` of `train`: a study of one run, whose folder is the run's."""
-
-    manifest_name = records.MODEL_MANIFEST
-    markers = (manifest_name,)
-
-    def run_folder(self, run: Run) -> Path:
-        return self.root
-
-    def read_records(self) -> list[Record]:
-        is_there = (self.root / records.RECORD).is_file()
-        return [records.read_record(self.root, Record)] if is_there else []
-
-    def finished_ids(self) -> set[str]:
-        """Here the model is the result, so one that lacks a file is trained again."""
-        return {r.id for r in self.read_records() if not records.missing_model_files(self.root, r)}
-
-    def admit(self, experiment: Experiment[Any]) -> None:
-        super().admit(experiment)
-        (run,) = experiment.runs
-        earlier = self.earlier_manifest()
-        for other in [*earlier.runs, *self.read_records()] if earlier else ():
-            if other.place != run.place:
-                raise UserError(
-                    f"{self.root} holds another model ({other.id}, not {run.id}). "
-                    "Give another --out."
-                )
-
-    def summary(self, experiment: Experiment[Any], runs: Sequence[Run]) -> dict[str, Any]:
-        return {}  # one run has no report
-
-    def publish(self) -> None:
-        """One run needs no summary."""

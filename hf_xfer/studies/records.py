@@ -20,6 +20,7 @@ REPORT, REPORT_FILES = "report.html", "report"
 RECORD = "record.json"  # written last, so a run that has one is finished
 PREDICTIONS, ANALYSIS = "predictions.tsv", "analysis.json"
 CIPHER, LEXICON = "cipher.json", "lexicon.json"
+DATA_FILES = (PREDICTIONS, ANALYSIS, CIPHER, LEXICON)  # beside a model, where they apply
 
 
 class Saved(BaseModel):

@@ -11,6 +11,7 @@ import yaml
 from .. import limits
 from ..errors import UserError, suggest
 from ..io import sources
+from ..io.in_memory import InMemory
 from ..io.text_files import numbered_lines
 from .definition import Study
 from .settings import Invalid, Keys, blamed_on
@@ -171,6 +172,8 @@ def _beside(folder: Path, location: str) -> str:
 
 def check_locations(study: Study[Any, Any]) -> None:
     for keys, location in study.locations():
+        if isinstance(location, InMemory):
+            continue
         if sources.is_named(location):
             with blamed_on(*keys):
                 sources.pinned_paths(location)

@@ -20,6 +20,9 @@ class Sweep:
         """`within` says where each value was written, for messages."""
         self.kind, self.values, self.within = kind, values, within
         self.axes = {key: value for key, value in values.items() if isinstance(value, list)}
+        for key, listed in self.axes.items():
+            if len(set(map(str, listed))) < len(listed):
+                raise Invalid(("training", key), "a value is listed twice. Remove one.")
         self.size = math.prod(map(len, self.axes.values()))
         if not self.size:
             raise Invalid(("training",), "an empty list leaves no run. Give a value.")

@@ -81,3 +81,44 @@ def test_controls_fill_the_place_of_the_source_without_reading_it(target, source
 def test_wrong_conditions_are_explained(name, message):
     with pytest.raises(UserError, match=message):
         parse_condition(name)
+
+
+@given(targets, sources, seeds, st.sampled_from([("l-ciph", "letters"), ("t-ciph", "tags")]))
+def test_a_weaker_cipher_touches_a_share_of_a_stronger_one(target, source, seed, kind):
+    name, symbols = kind
+    weak, half, full = (
+        perturb(target, source, f"{name}:{strength}", 1, seed).cipher[symbols]
+        for strength in (0.25, 0.5, 1)
+    )
+    assert weak.keys() <= half.keys() <= full.keys()
+    assert len(half) == max(2, round(len(full) / 2))
+    assert set(half) == set(half.values()) and all(a != b for a, b in half.items())
+
+
+def test_half_separate_embeddings_share_the_other_half():
+    target, source = ([Row("abcd", "efgh", ("N", "V"), name)] for name in ("es", "pt"))
+    tokenizer = build_tokenizer(
+        perturb(target, source, "l-emb:0.5+t-emb:0.5", 1, 1), byte_fallback=False
+    )
+    own, other = (tokenizer.input_ids("abcdefgh", ["N", "V"], name) for name in ("es", "pt"))
+    is_shared = [a == b for a, b in zip(own, other, strict=True)]
+    assert (sum(is_shared[2:4]), sum(is_shared[4:-1])) == (1, 4)
+    assert tokenizer.unk_token_id not in other
+
+
+@pytest.mark.parametrize(
+    ("target_word", "source_word", "expected"),
+    [
+        ("přítel", "щука", "shchuka"),
+        ("přítel", "l'été", "l'ete"),
+        ("книга шум", "kniga", "книга"),
+        ("книга шум", "mash", "маш"),
+        ("कमल", "kamal", "कमल"),
+    ],
+)
+def test_romanisation_brings_the_source_into_the_targets_letters(
+    target_word, source_word, expected
+):
+    target, source = ([Row(word, word, ("N",), word)] for word in (target_word, source_word))
+    training = perturb(target, source, "romanize", 1, 1)
+    assert training.target == target and training.source[0][:2] == (expected, expected)

@@ -83,7 +83,7 @@ def test_an_interrupted_study_ends_like_an_uninterrupted_one(studies, kind, numb
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("kind", ["paper", "lm"])
+@pytest.mark.parametrize("kind", ["paper", "best", "lm"])
 def test_twenty_kills_at_random_moments(studies, kind, tmp_path):
     command = ["study", write_study(studies[kind] | {"seeds": [1, 2, 3]}, tmp_path), "--out"]
     cli(*command, tmp_path / "calm", env=ENV)
@@ -119,7 +119,7 @@ def launcher():
     return [sys.executable, "-m", "accelerate.commands.launch", *options]
 
 
-@pytest.mark.parametrize("kind", ["paper", "lm"])
+@pytest.mark.parametrize("kind", ["paper", "best", "lm"])
 def test_two_processes_equal_one_also_when_they_take_over_its_work(studies, kind, tmp_path):
     studies[kind]["training"] |= {"precision": "float64"} | (
         {"dropout": 0, "epochs": 2, "learning_rate": 2} if kind == "lm" else {}
