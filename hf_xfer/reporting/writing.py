@@ -24,7 +24,7 @@ def write_report(
     manifest = saved.model_dump() | summary | saved.identity.options
     manifest |= {"task": saved.task, "target": target, "recipe": next(iter(saved.identity.recipes))}
     files = folder / records.REPORT_FILES
-    files.mkdir(exist_ok=True)
+    files.mkdir(parents=True, exist_ok=True)
     with FileLock(files / LOCK), matplotlib.rc_context(plots.STYLE), warnings.catch_warnings():
         # The page leaves text to the browser, whose fonts have more scripts than matplotlib's.
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")

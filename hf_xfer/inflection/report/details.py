@@ -19,11 +19,12 @@ _MOST_PANELS, _MOST_EXAMPLES = 12, 4
 
 
 def add_details(
-    content: Content, folder: Path, manifest: dict[str, Any], cells: Cells, split: str
+    content: Content, folder: Path | None, manifest: dict[str, Any], cells: Cells, split: str
 ) -> None:
     paths = {
         cell: folder / records.RUNS / runs[0]["id"] / records.ANALYSIS
         for cell, runs in cells.items()
+        if folder
     }
     analyses = {cell: read_versioned(path) for cell, path in paths.items() if path.is_file()}
     shown = sorted(

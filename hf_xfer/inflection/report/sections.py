@@ -28,7 +28,7 @@ from . import details as inflection_details
 Cells = dict[Cell, list[Record]]
 
 
-def inflection_content(folder: Path, manifest: dict[str, Any], cells: Cells) -> Content:
+def inflection_content(folder: Path | None, manifest: dict[str, Any], cells: Cells) -> Content:
     content = Content()
     split = (
         "test" if all(runs[0]["test_accuracy"] is not None for runs in cells.values()) else "dev"
