@@ -8,15 +8,15 @@ import torch
 from accelerate import Accelerator
 from numpy.typing import NDArray
 from torch import Tensor
-from torch.optim.adam import adam
 
+from ...training.stack import ADAM_BETAS, adam
 from ..mix import Integers, Part
 from .fast import FastJob, FastSettings
 from .recurrent_trainer import RecurrentTrainer
 from .sampled_softmax import Floats, NegativeSampler, sampled_loss
 
-_BETAS, _EPSILON, _WEIGHT_DECAY = (0.9, 0.999), 1e-8, 0.1
-_WORD_EPSILON = 1e-10  # smaller, as a word has a small share of the mean loss
+_WEIGHT_DECAY = 0.1  # of the layers
+_WORD_BETA, _WORD_EPSILON = 0.999, 1e-10  # Adam's, for the mean square of a word's gradient
 _WARM_UP = 100  # steps, or a tenth of a shorter phase
 # The probability, before any context, of a word whose language a phase does not train on.
 _ABSENT = 1e-20
@@ -56,11 +56,10 @@ class FastTrainer(RecurrentTrainer[FastSettings]):
             self.log_frequencies.append(torch.from_numpy(np.log(mixed / mixed.sum() + _ABSENT)))
         self.means = [torch.zeros_like(weight) for weight in self.layer_weights]
         self.squares = [torch.zeros_like(weight) for weight in self.layer_weights]
-        self.updates = [self.rate.new_zeros((), dtype=torch.float32) for _ in self.layer_weights]
         # A word's vector has no momentum, and one mean square for all its entries.
         self.word_squares = torch.zeros_like(self.bias)
-        self.word_rate = torch.zeros_like(self.rate)
-        self.layer_rate = self.rate.new_zeros((), dtype=torch.float32)  # as fused Adam wants it
+        # `rate` with Adam's corrections for means that start at zero.
+        self.layer_rate, self.word_rate = torch.zeros_like(self.rate), torch.zeros_like(self.rate)
 
     def begin_epoch(self, epoch: int) -> None:
         super().begin_epoch(epoch)
@@ -79,8 +78,9 @@ class FastTrainer(RecurrentTrainer[FastSettings]):
         warmth = min(1, (done + 1) / min(_WARM_UP, total / 10))
         rate = self.settings.learning_rate * warmth * (1 - done / total)
         self.rate.fill_(rate)
-        self.layer_rate.fill_(rate)
-        self.word_rate.fill_(rate * math.sqrt(1 - _BETAS[1] ** (done + 1)))
+        first, second, words = (1 - beta ** (done + 1) for beta in (*ADAM_BETAS, _WORD_BETA))
+        self.layer_rate.fill_(rate * math.sqrt(second) / first)
+        self.word_rate.fill_(rate * math.sqrt(words))
 
     def _prepare(
         self, ids: Integers, epoch: int, step: int, rng: np.random.Generator
@@ -102,8 +102,8 @@ class FastTrainer(RecurrentTrainer[FastSettings]):
         """By the vectors of the step's words [slots, width], and by `layer_weights`."""
         words, slots, candidates, log_weights, target_columns = prepared
         inputs, targets = slots[:, :-1], slots[:, 1:].flatten()
-        vectors, biases = self.embeddings.index_select(0, words).to(self.dtype), self.bias[words]
-        d_vectors = self.embeddings.new_zeros(vectors.shape)
+        exact, biases = self.embeddings.index_select(0, words), self.bias[words]
+        vectors, d_vectors = exact.to(self.dtype), torch.zeros_like(exact)
 
         def output_loss(states: Tensor, scale: float) -> tuple[Tensor, Tensor]:
             loss, by = sampled_loss(
@@ -112,13 +112,13 @@ class FastTrainer(RecurrentTrainer[FastSettings]):
                 (vectors.index_select(0, candidates), biases[candidates] + log_weights),
                 target_columns,
             )
-            d_vectors.index_add_(0, targets, by.targets.to(d_vectors.dtype))
-            d_vectors.index_add_(0, candidates, by.candidates.to(d_vectors.dtype)).mul_(scale)
+            d_vectors.index_add_(0, targets, by.targets.to(exact.dtype))
+            d_vectors.index_add_(0, candidates, by.candidates.to(exact.dtype)).mul_(scale)
             return loss, by.states * scale
 
-        embedded = torch.nn.functional.embedding(inputs, vectors)
+        embedded = torch.nn.functional.embedding(inputs, exact)
         d_embedded, gradients = self._differentiate(embedded, noise, output_loss)
-        d_vectors.index_add_(0, inputs.flatten(), d_embedded.flatten(0, 1).to(d_vectors.dtype))
+        d_vectors.index_add_(0, inputs.flatten(), d_embedded.flatten(0, 1))
         self._sum_over_processes(d_vectors)
         return d_vectors, gradients
 
@@ -130,34 +130,21 @@ class FastTrainer(RecurrentTrainer[FastSettings]):
     def _update_words(self, words: Tensor, d_vectors: Tensor) -> None:
         """A word's mean square moves only in its own steps, so rare words take larger steps."""
         before = self.word_squares[words]
-        squares = before.lerp(d_vectors.square().mean(1), 1 - _BETAS[1])
+        squares = before.lerp(d_vectors.square().mean(1), 1 - _WORD_BETA)
         self.word_squares.index_copy_(0, words, squares)
         rates = self.word_rate / (squares.sqrt() + _WORD_EPSILON)
         self.embeddings.index_add_(0, words, d_vectors.mul_(-rates[:, None]))
 
     def _update_layers(self, gradients: list[Tensor]) -> None:
         norm, clip = torch.nn.utils.get_total_norm(gradients), self.settings.clip
-        shrink = clip / norm.clamp(min=clip)
-        adam(
-            [weight.data for weight in self.layer_weights],
-            [gradient.mul_(shrink) for gradient in gradients],
-            self.means,
-            self.squares,
-            max_exp_avg_sqs=[],
-            state_steps=self.updates,
-            fused=True,
-            decoupled_weight_decay=True,
-            amsgrad=False,
-            beta1=_BETAS[0],
-            beta2=_BETAS[1],
-            lr=self.layer_rate,
-            weight_decay=_WEIGHT_DECAY,
-            eps=_EPSILON,
-            maximize=False,
-        )
+        shrink, decay = clip / norm.clamp(min=clip), 1 - self.rate * _WEIGHT_DECAY
+        tensors = zip(self.layer_weights, gradients, self.means, self.squares, strict=True)
+        for weight, gradient, means, squares in tensors:
+            own = (weight.data.mul_(decay), gradient, means, squares, self.layer_rate, shrink)
+            adam(*(each[None] for each in own))  # as a stack of one network
 
     def _optimiser_state(self) -> dict[str, Tensor]:
-        lists = {"means": self.means, "squares": self.squares, "updates": self.updates}
+        lists = {"means": self.means, "squares": self.squares}
         named = {f"{name}.{i}": each for name in lists for i, each in enumerate(lists[name])}
         return named | {"word_squares": self.word_squares}
 
