@@ -3,7 +3,7 @@
 import logging
 import os
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -11,14 +11,18 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from .. import limits
 from ..errors import UserError
 from ..io import sources
+from ..io.in_memory import InMemory, is_table
 from ..io.sources import Location
-from ..io.tables import Line, clean, from_records, read_table
+from ..io.tables import Line, clean, in_memory_table, read_table
 from .tags import looks_like_bundle, parse_bundle, unimorph_tags
 
 if TYPE_CHECKING:
     from datasets import Dataset
 
 log = logging.getLogger(__name__)
+
+# A Dataset or a DataFrame can stand for a file. Naming their types would take seconds of importing.
+WordList = Location | Any
 
 _HEADINGS = {
     "lemma": "lemma lemmas lemmata lexeme headword citation citationform base baseform infinitive",
@@ -53,12 +57,15 @@ class Reading:
     columns: str | None = None  # such as "lemma,tags,form"; "_" skips a column
 
 
-def read_rows(location: Location, reading: Reading, *, need_forms: bool = True) -> list[Row]:
-    """Read a file, a named data set (`conll2017:catalan`) or a Hub data set (`hf:org/name`)."""
-    name = os.fspath(location)
+def read_rows(location: WordList, reading: Reading, *, need_forms: bool = True) -> list[Row]:
+    """Read a file, a named or Hub data set, a `datasets.Dataset` or a pandas `DataFrame`."""
+    name = name_of(location)
+    if is_table(location) or isinstance(location, InMemory):
+        table = in_memory_table(location.table if isinstance(location, InMemory) else location)
+        return parse_rows(name, table, reading.columns, need_forms=need_forms)
     if sources.is_hub(name):
-        records = enumerate(sources.load_hub_split(name), 1)
-        return parse_rows(name, list(from_records(records)), None, need_forms=need_forms)
+        table = in_memory_table(sources.load_hub_split(name))
+        return parse_rows(name, table, None, need_forms=need_forms)
     if sources.is_named(name):
         paths = sources.fetch(name)
         rows = [row for path in paths for row in read_rows(path, Reading(), need_forms=need_forms)]
@@ -67,8 +74,23 @@ def read_rows(location: Location, reading: Reading, *, need_forms: bool = True) 
     return parse_rows(name, table, reading.columns, need_forms=need_forms)
 
 
+def name_of(location: WordList) -> str:
+    """What messages call a word list."""
+    return f"The {type(location).__name__}" if is_table(location) else os.fspath(location)
+
+
+def rows_of_pairs(pairs: Iterable[Sequence[str]], name: str = "The words") -> list[Row]:
+    """Exactly one row, without a form, for each `(lemma, tags)`."""
+    rows = []
+    for number, pair in enumerate(pairs, 1):
+        if isinstance(pair, str) or len(pair) != 2:
+            raise UserError(f"{name}, line {number}: give a lemma and tags, not {pair!r:.60}.")
+        rows.append(_parse_row(name, Line(number, list(pair)), {"lemma": 0, "tags": 1}, 2))
+    return rows
+
+
 def read_word_list(
-    location: Location, *, encoding: str = "utf-8", columns: str | None = None
+    location: WordList, *, encoding: str = "utf-8", columns: str | None = None
 ) -> "Dataset":
     """A word list as a `datasets.Dataset` of `lemma`, `form` and `tags` in canonical order."""
     from datasets import Dataset

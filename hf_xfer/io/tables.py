@@ -43,7 +43,7 @@ def read_table(path: Path, encoding: str = "utf-8", *, quoted: bool = False) -> 
         lines = _text(path, encoding, quoted)
     table = []
     for line in lines:
-        if any(cell.strip() if isinstance(cell, str) else cell is not None for cell in line.cells):
+        if _is_filled(line):
             table.append(line)
             _check_size(path, 0, len(table))
     return table
@@ -58,7 +58,29 @@ def from_records(records: Iterable[tuple[int, dict[str, Any]]]) -> Iterator[Line
         yield Line(number, [record.get(name) for name in names])
 
 
-def _check_size(path: Path, size: int, rows: int) -> None:
+def in_memory_table(data: Any) -> list[Line]:
+    """A `datasets.Dataset` or a pandas `DataFrame` as a header and its rows."""
+    _check_size(type(data).__name__, 0, len(data))
+    if hasattr(data, "features") and hasattr(data, "with_format"):
+        columns = data.with_format(None)[:]
+        for name, feature in data.features.items():
+            if labels := getattr(feature, "names", None):  # a ClassLabel holds their numbers
+                columns[name] = [dict(enumerate(labels)).get(index) for index in columns[name]]
+        names, rows = list(columns), zip(*columns.values(), strict=True)
+    else:
+        frame = data.reset_index() if any(data.index.names) else data
+        names = list(frame.columns)
+        rows = frame.astype(object).where(frame.notna(), None).to_numpy().tolist()
+    lines = [Line(number, list(cells)) for number, cells in enumerate(rows, 1)]
+    is_unnamed = names == list(range(len(names)))  # pandas numbers columns that have no headings
+    return [line for line in [Line(0, [] if is_unnamed else names), *lines] if _is_filled(line)]
+
+
+def _is_filled(line: Line) -> bool:
+    return any(cell.strip() if isinstance(cell, str) else cell is not None for cell in line.cells)
+
+
+def _check_size(path: Path | str, size: int, rows: int) -> None:
     if size > limits.TABLE_BYTES or rows > limits.WORD_LIST_ROWS:
         raise UserError(
             f"{path} is beyond the limit of {limits.TABLE_BYTES // 10**6} MB or "

@@ -2,7 +2,9 @@ import gzip
 import json
 import unicodedata
 
+import datasets
 import openpyxl
+import pandas
 import pyarrow
 import pyarrow.parquet
 import pytest
@@ -12,7 +14,7 @@ from hypothesis import strategies as st
 import hf_xfer
 from hf_xfer import UserError
 from hf_xfer.inflection.tags import parse_bundle
-from hf_xfer.inflection.word_lists import Reading, read_rows
+from hf_xfer.inflection.word_lists import Reading, read_rows, rows_of_pairs
 
 ROWS = [
     ("soñar", "sueño", "V;IND;PRS;1;SG"),
@@ -196,3 +198,21 @@ def test_named_sources_share_what_they_should(real_data):
     assert len({row.tags for row in spanish} & {row.tags for row in portuguese}) == 57
     assert {"V", "IND", "SBJV", "PST", "SG", "1"} <= {tag for row in arabic for tag in row.tags}
     assert not any("{" in tag or "=" in tag for row in arabic for tag in row.tags)
+
+
+def test_a_dataset_or_a_data_frame_stands_for_a_file():
+    frame = pandas.DataFrame(ROWS, columns=NAMES)
+    dataset = datasets.Dataset.from_pandas(frame)
+    labelled = dataset.class_encode_column("tags").with_format("numpy")
+    for table in (frame, frame.set_index("lemma"), pandas.DataFrame(ROWS), dataset, labelled):
+        assert [row[:3] for row in read_rows(table, Reading())] == EXPECTED
+    frame.loc[1, "lemma"] = None
+    with pytest.raises(UserError, match="DataFrame, line 2: no lemma"):
+        read_rows(frame, Reading())
+
+
+def test_each_pair_is_one_row_whatever_it_looks_like():
+    pairs = [("# a", "N;PL"), ("lemma", "tags"), ("?", "V"), ("a/b", "V"), ("# a", "N;PL")]
+    assert [(row.lemma, row.typed_tags) for row in rows_of_pairs(pairs)] == pairs
+    with pytest.raises(UserError, match="line 2: give a lemma and tags"):
+        rows_of_pairs([("a", "V"), "ab"])
