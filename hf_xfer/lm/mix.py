@@ -12,6 +12,8 @@ Integers = NDArray[np.int64]
 
 
 class Part(NamedTuple):
+    """One language's text, and how often an epoch repeats it."""
+
     language: str
     tokens: Tokens  # word numbers of its corpus
     to_ids: Integers  # from those to the model's token ids
@@ -40,8 +42,10 @@ class Mix:
         self._ends = self._lengths[self._order].cumsum(dtype=np.int64)
 
     def at(self, positions: Integers) -> Integers:
-        rank = np.searchsorted(self._ends, positions, side="right")
+        """The token ids at `positions` of the shuffled stream, in the same shape."""
+        rank = np.searchsorted(self._ends, positions, side="right")  # which sentence of the stream
         sentence = self._order[rank]
+        # Each token's place in its own part's text, counted back from the end of its sentence.
         places = self._starts[sentence] + self._lengths[sentence] - (self._ends[rank] - positions)
         owners = np.searchsorted(self._part_ends, sentence, side="right")
         ids = np.empty_like(positions)

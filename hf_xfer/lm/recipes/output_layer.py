@@ -1,4 +1,4 @@
-"""The language model's softmax layer and its gradient, which are nine tenths of a step."""
+"""The full softmax layer and its gradient, which are nine tenths of a step of `lstm`."""
 
 import torch
 import torch.nn.functional as F
@@ -42,8 +42,8 @@ class OutputLayer:
             sums.append(logits.sum(1, keepdim=True))
         all_peaks = torch.cat(peaks, 1).to(exact)  # [tokens, chunks]
         normaliser = (all_peaks + torch.cat(sums, 1).to(exact).log()).logsumexp(1, keepdim=True)
-        # A chunk's softmax is its exponentials times one factor a token, which the small side
-        # takes.
+        # A chunk's softmax is its exponentials times one factor for each token. Scale the
+        # [tokens, hidden] inputs by it, not the larger [tokens, vocabulary] matrix.
         factors = ((all_peaks - normaliser).exp() * scale).split(1, 1)
         wanted = self.working[targets].to(exact)
         d_inputs = wanted * -scale
@@ -59,18 +59,19 @@ class OutputLayer:
         return torch.stack(norms).square().sum()
 
     def descend(self, rate: Tensor) -> None:
+        """Subtract `rate` times the last gradient from the weight and the bias."""
         for chunk in self.chunks:
             change = self.gradient[chunk].to(self.weight.dtype) * rate
             self.weight[chunk] -= change[:, : self.hidden]
             self.bias[chunk] -= change[:, self.hidden]
 
 
-def sum_by_id(ids: Tensor, rows: Tensor) -> tuple[Tensor, Tensor]:
-    """Add up the rows of equal ids.
+def sum_by_id(ids: Tensor, vectors: Tensor) -> tuple[Tensor, Tensor]:
+    """The distinct `ids` [tokens], and for each the sum of its `vectors` [tokens, width].
 
-    Shapes stay fixed, as a CUDA graph needs: spare rows are zero.
+    Both are padded with zeros to their old length, because a CUDA graph needs fixed shapes.
     """
     ordered, order = ids.sort()
     slots = F.pad((ordered[1:] != ordered[:-1]).cumsum(0), (1, 0))
-    summed = torch.zeros_like(rows).index_add_(0, slots, rows[order])
+    summed = torch.zeros_like(vectors).index_add_(0, slots, vectors[order])
     return torch.zeros_like(ids).scatter_(0, slots, ordered), summed
