@@ -24,6 +24,15 @@ SMALL_BEST = {
     "dropout": 0.1,
 }
 SMALL_LM = {"hidden_size": 24, "batch_size": 8, "bptt": 12, "dropout": 0.1, "learning_rate": 20}
+SMALL_FAST = {
+    "hidden_size": 24,
+    "embedding_size": 16,
+    "batch_size": 8,
+    "bptt": 12,
+    "learning_rate": 0.02,
+    "frequent_words": 4,
+    "negatives": 8,
+}
 COMMAND = [sys.executable, "-m", "hf_xfer"]
 
 # Model-written. Each entry is singular and plural.

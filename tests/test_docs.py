@@ -1,5 +1,6 @@
 """The manual's code runs, its links lead somewhere, and the package installs."""
 
+import doctest
 import os
 import re
 import shutil
@@ -17,39 +18,63 @@ ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
-def test_python_examples_run(
-    best_model, language_model, inflection_study, words, tmp_path, monkeypatch
-):
-    monkeypatch.chdir(tmp_path)
-    shutil.copytree(best_model, "spanish")
-    shutil.copytree(language_model, "italian")
-    hf_xfer.dataset(
-        inflection_study | {"sources": {"catalan": words / "pt.tsv"}, "target_sizes": [50]},
-        "splits",
-    )
-    blocks = [block for page in PAGES for block in python_blocks(page.read_text("utf-8"))]
-    assert len(blocks) >= 5
-    for block in blocks:
-        exec(block, {})
+@pytest.fixture(scope="module")
+def readers_folder(best_model, language_model, words, tmp_path_factory):
+    """The files that the manual's examples speak of."""
+    folder = tmp_path_factory.mktemp("manual")
+    shutil.copytree(best_model, folder / "spanish")
+    shutil.copytree(language_model, folder / "italian")
+    for name, own in {"es": "es", "es-dev": "dev", "es-test": "test", "ca": "pt"}.items():
+        shutil.copyfile(words / f"{own}.tsv", folder / f"{name}.tsv")
+    study = {
+        "task": "inflection",
+        "target": {"name": "spanish", "train": folder / "es.tsv", "dev": folder / "es-dev.tsv"},
+        "sources": {"catalan": folder / "ca.tsv"},
+        "target_sizes": [50],
+        "conditions": ["l-ciph"],
+    }
+    hf_xfer.dataset(study, folder / "splits")
+    return folder
+
+
+@pytest.mark.xdist_group("manual")
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if python_blocks(page.read_text("utf-8"))], ids=lambda p: p.name
+)
+def test_python_examples_print_what_they_show(page, readers_folder, monkeypatch, capsys):
+    """A comment on the lines after a `print` is its output. `...` in it stands for anything."""
+    monkeypatch.chdir(readers_folder)
+    names = {}
+    for block in python_blocks(page.read_text("utf-8")):
+        exec(block, names)
+        shown = "".join(re.findall(r"^print\(.*\n((?:#.*\n)*)", block, re.MULTILINE))
+        expected = re.sub(r"(?m)^# ?", "", shown)
+        assert ("print(" in block) == bool(expected), f"show the output of:\n{block}"
+        printed, flags = capsys.readouterr().out, doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+        assert doctest.OutputChecker().check_output(expected, printed, flags), printed
 
 
 def test_study_examples_are_valid(tmp_path):
-    text = (ROOT / "docs" / "studies.md").read_text("utf-8") + (
-        ROOT / "docs" / "language-models.md"
-    ).read_text("utf-8")
+    text = "".join(page.read_text("utf-8") for page in PAGES)
     tasks = []
-    for block in re.findall(r"```yaml\n(.*?)```", text, re.DOTALL):
-        for name in re.findall(r"[\w.-]+\.(?:tsv|xz|tab|conllu)", block):
+    for block in re.findall(r"```yaml\n(task:.*?)```", text, re.DOTALL):
+        for name in re.findall(r"[\w.-]+\.(?:tsv|txt|xz|tab|conllu|py)", block):
             (tmp_path / name).touch()
         (tmp_path / "study.yaml").write_text(block, "utf-8")
         tasks.append(load_study(tmp_path / "study.yaml").task)
     assert set(tasks) == {"inflection", "lm"}
 
 
-def test_links_lead_to_files():
+def test_links_lead_to_files_and_headings():
     for page in PAGES:
-        for link in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text("utf-8")):
-            assert (page.parent / link).exists(), f"{page.name}: {link}"
+        for link in re.findall(r"\]\((?!https?:)([^)]+)\)", page.read_text("utf-8")):
+            file, _, anchor = link.partition("#")
+            path = page.parent / file if file else page
+            assert path.exists(), f"{page.name}: {link}"
+            if anchor:
+                headings = re.findall(r"(?m)^#+ (.*)", path.read_text("utf-8").lower())
+                anchors = [re.sub(r"[^\w -]", "", text).replace(" ", "-") for text in headings]
+                assert anchor in anchors, f"{page.name}: {link}"
 
 
 @pytest.mark.parametrize(

@@ -21,14 +21,14 @@ from .options import (
 
 
 def demo(out: Out = Path("hf-xfer-demo")) -> None:
-    """Run a small study of Spanish verbs, offline, in minutes."""
+    """Run a small study of which language helps which, offline, in two minutes."""
     print(hf_xfer.demo(out))
 
     def path(name: str) -> str:
         return shlex.quote(str(out / name))
 
     print(
-        "\nThis is an illustration on a small model-written sample, not a finding about Spanish. "
+        "\nThis is an illustration on a small model-written sample, not a finding. "
         f"Next:\n  open {path('report.html')} in a browser\n  hf-xfer train inflection --target "
         f"{path('data/spanish-train.tsv')} --source {path('data/portuguese.tsv')} --out spanish\n  "
         "hf-xfer paradigm spanish bailar\n"

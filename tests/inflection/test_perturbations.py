@@ -113,6 +113,7 @@ def test_half_separate_embeddings_share_the_other_half():
         ("přítel", "l'été", "l'ete"),
         ("книга шум", "kniga", "книга"),
         ("книга шум", "mash", "маш"),
+        ("як", "yak ky", "як кy"),
         ("कमल", "kamal", "कमल"),
     ],
 )

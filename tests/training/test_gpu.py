@@ -2,13 +2,15 @@
 
 import pytest
 import torch
-from helpers import SMALL_BEST, cli, results, write_study
+from helpers import SMALL_BEST, SMALL_FAST, cli, results, write_study
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
-@pytest.mark.parametrize("kind", ["paper", "best", "lm"])
+@pytest.mark.parametrize("kind", ["paper", "best", "lm", "fast"])
 def test_a_gpu_learns_what_the_cpu_learns(kind, inflection_study, lm_study, tmp_path):
-    study = lm_study if kind == "lm" else inflection_study
+    study = lm_study if kind in {"lm", "fast"} else inflection_study
+    if kind == "fast":
+        study |= {"recipe": "fast", "training": SMALL_FAST | {"epochs": 1, "dropout": 0}}
     if kind == "best":
         study |= {"recipe": "best", "training": SMALL_BEST | {"epochs": 1}}
     study["training"] |= {"precision": "float64"} | (

@@ -11,7 +11,7 @@ import time
 
 import pytest
 import torch
-from helpers import COMMAND, SMALL_BEST, cli, results, run, weights, write_study
+from helpers import COMMAND, SMALL_BEST, SMALL_FAST, cli, results, run, weights, write_study
 
 ENV = {"HF_XFER_CHECKPOINT_SECONDS": "0.05", "OMP_NUM_THREADS": "2"}
 
@@ -26,6 +26,7 @@ def studies(inflection_study, lm_study):
         "paper": longer(inflection_study, epochs=20),
         "best": inflection_study | best,
         "lm": longer(lm_study | {"conditions": ["joint", "pretrain"]}, epochs=4),
+        "fast": lm_study | {"recipe": "fast", "training": SMALL_FAST | {"epochs": 3}},
     }
 
 
@@ -119,7 +120,9 @@ def launcher():
     return [sys.executable, "-m", "accelerate.commands.launch", *options]
 
 
-@pytest.mark.parametrize("kind", ["paper", "best", "lm"])
+@pytest.mark.parametrize(
+    "kind", ["paper", "best", "lm", pytest.param("fast", marks=pytest.mark.slow)]
+)
 def test_two_processes_equal_one_also_when_they_take_over_its_work(studies, kind, tmp_path):
     studies[kind]["training"] |= {"precision": "float64"} | (
         {"dropout": 0, "epochs": 2, "learning_rate": 2} if kind == "lm" else {}

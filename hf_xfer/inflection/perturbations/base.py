@@ -1,14 +1,35 @@
 """The interface of a perturbation."""
 
 import copy
+import inspect
 import random
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
-from typing import Self
+from collections.abc import Callable, Iterable
+from types import CodeType
+from typing import Any, Self
 
 from ...errors import UserError
+from ...io.files import digest
 from ...studies.runs import Run
 from ..training_rows import TrainingRows
+
+
+def code_digest(function: Callable[..., Any]) -> str:
+    """Of a function's text, or of its byte code where it was typed at a prompt."""
+    try:
+        return digest(inspect.getsource(function))
+    except (OSError, TypeError):
+        if not hasattr(function, "__code__"):
+            raise UserError(
+                f"A change to {function} would go unnoticed. Give a plain function instead."
+            ) from None
+        return digest(_contents(function.__code__))
+
+
+def _contents(value: Any) -> Any:
+    if isinstance(value, CodeType):
+        return [value.co_code.hex(), value.co_names, list(map(_contents, value.co_consts))]
+    return sorted(map(repr, value)) if isinstance(value, frozenset) else repr(value)
 
 
 class Perturbation(ABC):
@@ -36,7 +57,9 @@ class Perturbation(ABC):
 
     def fingerprint(self) -> str:
         """A digest of any code from outside hf-xfer. A folder never mixes two versions of it."""
-        return ""
+        if type(self).__module__.startswith("hf_xfer."):
+            return ""
+        return digest([code_digest(self.apply), self.description])
 
     @abstractmethod
     def apply(self, training: TrainingRows, run: Run) -> TrainingRows:

@@ -53,10 +53,10 @@ def _into_letters_of(target: list[Row]) -> Callable[[str], str]:
     for letter, _ in counts.most_common():  # of two with one romanisation, the commoner wins
         if latin := _romanized(letter):
             letters.setdefault(latin, letter)
-    # In Indic scripts a consonant is romanised with the vowel that it has when no other follows.
-    letters = {
-        latin[:-1]: own for latin, own in letters.items() if latin[1:].endswith("a")
-    } | letters
+    # An Indic consonant is romanised with an "a", which it loses before another vowel.
+    for latin, letter in list(letters.items()):
+        if latin[1:].endswith("a") and unicodedata.category(letter) == "Lo":
+            letters.setdefault(latin[:-1], letter)
     latin_count = sum(count for letter, count in counts.items() if _is_latin(letter))
     if not letters or 2 * latin_count > counts.total():
         return str

@@ -1,7 +1,6 @@
 """A perturbation that a user wrote: `def drop_vowels(rows, rng)`."""
 
 import functools
-import inspect
 import random
 import sys
 import traceback
@@ -19,7 +18,7 @@ from ...studies.runs import Run
 from ..tags import parse_bundle
 from ..training_rows import TrainingRows
 from ..word_lists import Row
-from .base import Perturbation
+from .base import Perturbation, code_digest
 
 Function = Callable[[list[dict[str, str]], random.Random], Iterable[Mapping[str, Any]]]
 
@@ -46,13 +45,7 @@ class UsersFunction(Perturbation):
         """Of the whole file, because the function may use anything in it."""
         if isinstance(self.given, str):
             return digest([self.function_name, repr(self.path.read_bytes().splitlines())])
-        try:
-            return digest(inspect.getsource(self.given))
-        except (OSError, TypeError):
-            raise UserError(
-                f"The text of the perturbation {self.name} cannot be found, so a change to it "
-                "would go unnoticed. Put it in a file, and give FILE.py:FUNCTION."
-            ) from None
+        return code_digest(self.given)
 
     @functools.cached_property
     def function(self) -> Function:
