@@ -1,11 +1,11 @@
 """Running text as sentences: plain or compressed files, WikiExtractor output, Hub data sets."""
 
 import heapq
-import html
 import itertools
 import json
+import logging
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import sentencex
@@ -13,69 +13,106 @@ import sentencex
 from ..errors import UserError
 from ..io import sources
 from ..io.text_files import numbered_lines
+from .language_codes import language_code
+from .sampling import sampled_records, strata
+from .wikipedia import extracted_paragraphs, prose_paragraphs
+from .wrapping import paragraphs_of
 
-_DOCUMENT_TAG = re.compile(r"<doc id=|</doc>")
-_LEFTOVER_MARKUP = re.compile(r"<[^<>]*>|__[A-Z]+__")
+log = logging.getLogger(__name__)
+
+# Raise this whenever the same files would give other sentences. Cached corpora are known by it.
+READING_REVISION = 2
+_NOT_DATA = re.compile(r"(^|/)(\.|(readme|licen[cs]e|copying)(\.\w+)?$)", re.IGNORECASE)
+_ARTICLE_FIELDS = {"id", "url", "title"}
 # The sentence splitter gets a very long line in pieces, cut after a full stop or else at a space.
-_PIECE = re.compile(r".{1,20000}(?:$|\. )|.{1,20000}\S*")
+_PIECE = re.compile(r".{1,20000}(?:$|\. |。)|.{1,20000}\S*")
 
 
 def files_of(location: str) -> list[Path]:
-    """A file, or all in a folder, such as WikiExtractor's AA/wiki_00 and so on."""
+    """A file, or all in a folder apart from hidden files, the README and the licence."""
     root = Path(location)
     if not root.is_dir():
         return [root]
-    visible = (
-        p for p in root.rglob("*") if not re.search(r"(^|/)\.", p.relative_to(root).as_posix())
-    )
-    return sorted(path for path in visible if path.is_file())
+    paths = (p for p in root.rglob("*") if not _NOT_DATA.search(p.relative_to(root).as_posix()))
+    return sorted(path for path in paths if path.is_file())
 
 
 def _file_paragraphs(path: Path, encoding: str) -> Iterator[str]:
-    filled = (pair for pair in numbered_lines(path, encoding) if pair[1].strip())
-    if (first := next(filled, None)) is None:
+    rest = itertools.dropwhile(lambda pair: not pair[1].strip(), numbered_lines(path, encoding))
+    if (first := next(rest, None)) is None:
         return
-    start, lines = first[1].lstrip(), itertools.chain([first], filled)
+    start, lines = first[1].lstrip(), itertools.chain([first], rest)
     if start.startswith(("<mediawiki", "<?xml")):
         raise UserError(f"{path}, line {first[0]}: this is XML. Run WikiExtractor on it first.")
     if start.startswith("<doc id="):
+        title = ""
         for _, line in lines:
-            if not _DOCUMENT_TAG.match(line):
-                yield _LEFTOVER_MARKUP.sub(" ", html.unescape(line))
+            if line.lstrip().startswith("<doc id="):
+                title = line.partition(' title="')[2].rpartition('"')[0]
+            elif not line.startswith("</doc>"):
+                yield from extracted_paragraphs([line], title)
     elif re.match(r'\{\s*"', start):
         for number, line in lines:
-            try:
-                text = json.loads(line)["text"].encode().decode()
-            except (ValueError, KeyError, TypeError, AttributeError):
-                raise UserError(
-                    f'{path}, line {number}: expected a JSON object with "text".'
-                ) from None
-            yield from _LEFTOVER_MARKUP.sub(" ", html.unescape(text)).splitlines()
+            if line.strip():
+                yield from _json_paragraphs(line, f"{path}, line {number}")
     else:
         # Gulordava's corpora spell out the end of each sentence.
-        yield from (line.removesuffix("<eos>") for _, line in lines)
+        yield from (each.removesuffix("<eos>") for each in paragraphs_of(t for _, t in lines))
+
+
+def _json_paragraphs(line: str, place: str) -> Iterator[str]:
+    try:
+        record = json.loads(line)
+        lines = record["text"].encode().decode().splitlines()
+    except (ValueError, KeyError, TypeError, AttributeError):
+        raise UserError(f'{place}: expected a JSON object with "text".') from None
+    if "title" in record:
+        return extracted_paragraphs(lines, str(record["title"]))
+    return paragraphs_of(lines)
+
+
+def _dataset_paragraphs(location: str) -> Iterator[str]:
+    is_wikipedia = "wikipedia" in sources.public_name(location).lower()
+    for record in sampled_records(sources.load_hub_split(location, streaming=True)):
+        if not isinstance(record.get("text", 0), str | None):
+            raise UserError(f"{location} has no `text` column, only {', '.join(record)}.")
+        text = record["text"] or ""
+        if is_wikipedia or record.keys() >= _ARTICLE_FIELDS:
+            yield from prose_paragraphs(text)
+        else:
+            yield from paragraphs_of(text.splitlines())
 
 
 def _paragraphs(location: str, encoding: str) -> Iterator[str]:
-    if not sources.is_hub(location):
-        for path in files_of(location):
-            yield from _file_paragraphs(path, encoding)
-        return
-    for record in sources.load_hub_split(location, streaming=True):
-        if not isinstance(record.get("text"), str):
-            raise UserError(f"{location} has no `text` column, only {', '.join(record)}.")
-        yield from record["text"].splitlines()
+    if sources.is_hub(location):
+        return _dataset_paragraphs(location)
+    files = files_of(location)
+    return _in_turns(
+        itertools.chain.from_iterable(_file_paragraphs(files[i], encoding) for i in stratum)
+        for stratum in strata(len(files))
+    )
+
+
+def _in_turns(streams: Iterable[Iterator[str]]) -> Iterator[str]:
+    """Always the next paragraph of the stream that has given the least text."""
+
+    def measured(paragraphs: Iterator[str]) -> Iterator[tuple[int, str]]:
+        read = 0
+        for paragraph in paragraphs:
+            yield read, paragraph
+            read += len(paragraph)
+
+    merged = heapq.merge(*map(measured, streams), key=lambda pair: pair[0])
+    return (paragraph for _, paragraph in merged)
 
 
 def read_sentences(locations: Sequence[str], language: str, encoding: str) -> Iterator[str]:
     """Sentences of all `locations`, which take turns so that any first part samples them all."""
-
-    def measured(location: str) -> Iterator[tuple[int, str]]:
-        read = 0
-        for paragraph in _paragraphs(location, encoding):
-            yield read, paragraph
-            read += len(paragraph)
-
-    for _, paragraph in heapq.merge(*map(measured, locations), key=lambda pair: pair[0]):
+    code = language_code(language)
+    if language and not code:
+        log.info("'%s' names no known language, so sentences end as in English.", language)
+    for paragraph in _in_turns(_paragraphs(location, encoding) for location in locations):
         for piece in _PIECE.findall(paragraph) if len(paragraph) > 20_000 else [paragraph]:
-            yield from sentencex.segment(language, piece)
+            # The splitter takes `<` for a bracket, and would end no sentence before the next `>`.
+            for sentence in sentencex.segment(code or "en", piece.replace("<", "\0")):
+                yield sentence.replace("\0", "<")

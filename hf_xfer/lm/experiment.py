@@ -9,9 +9,10 @@ from ..io.files import digest
 from ..studies.experiment import DataConfig, Experiment
 from ..studies.runs import Run
 from ..studies.settings import Invalid
-from .corpus import Corpus, content_digest, prepare_corpus
+from .corpus import Corpus
 from .job import LanguageModelJob, TrainedLanguageModel
 from .minimal_pairs import read_pairs
+from .preparation import content_digest, prepare_corpus, shares_text
 from .records import LanguageModelResults
 from .study import LanguageModelStudy
 from .summary import LanguageModelSummary, summarise
@@ -33,7 +34,7 @@ class LanguageModelExperiment(Experiment[LanguageModelJob[Any]]):
         }
         self.treebanks = {n: read_treebank(Path(at), encoding) for n, at in study.treebanks.items()}
         self.targets = {
-            name: self._prepare(name, target.text, "target_sizes")
+            name: self._prepare(name, target.text, "target_sizes", self._held_out(name))
             for name, target in study.all_targets.items()
         }
         self.sources = {n: self._prepare(n, at, "source_size") for n, at in study.sources.items()}
@@ -46,6 +47,7 @@ class LanguageModelExperiment(Experiment[LanguageModelJob[Any]]):
         self.target_digests = {
             name: {
                 "text": digest([content_digest(target.text), study.held_out_size, encoding]),
+                **{split: content_digest(at) for split, at in self._held_out(name).items()},
                 "benchmarks": digest(self.pairs[name]),
                 "treebank": digest(self.treebanks.get(name)),
             }
@@ -56,10 +58,29 @@ class LanguageModelExperiment(Experiment[LanguageModelJob[Any]]):
             for name, locations in study.sources.items()
         }
 
-    def _prepare(self, language: str, locations: list[str], size_key: str) -> Corpus:
+    def _held_out(self, name: str) -> dict[str, list[str]]:
+        """The locations of a target's dev and test text, where the study gives them."""
+        target = self.study.all_targets[name]
+        given = {split: at for split, at in (("dev", target.dev), ("test", target.test)) if at}
+        for split, locations in given.items():
+            for location in locations:
+                if shares_text(location, target.text):
+                    problem = f"{location} is training text too. Give other text, or remove this."
+                    raise Invalid((*self.study.keys_of(name), split), problem)
+        return given
+
+    def _prepare(
+        self,
+        language: str,
+        locations: list[str],
+        size_key: str,
+        given: dict[str, list[str]] | None = None,
+    ) -> Corpus:
         study = self.study
         size = max(getattr(study, size_key), default=None)
-        corpus = prepare_corpus(locations, language, size, study.held_out_size, study.encoding)
+        corpus = prepare_corpus(
+            locations, language, size, study.held_out_size, study.encoding, given
+        )
         counts = {split: len(corpus.tokens(split)) for split in ("train", "dev", "test")}
         if size and size > counts["train"]:
             problem = f"{size:,} is beyond the {counts['train']:,} training tokens of {language}."

@@ -13,14 +13,15 @@ from hypothesis import strategies as st
 import hf_xfer
 from hf_xfer import UserError
 from hf_xfer.io.tables import read_table
-from hf_xfer.lm.corpus import END, prepare_corpus
+from hf_xfer.lm.corpus import END
 from hf_xfer.lm.documents import read_sentences
 from hf_xfer.lm.minimal_pairs import read_pairs
 from hf_xfer.lm.mix import Mix, Part
+from hf_xfer.lm.preparation import prepare_corpus
 from hf_xfer.lm.scores import judge_pairs
 from hf_xfer.lm.treebanks import read_treebank
 from hf_xfer.lm.vocabulary import WordVocabulary
-from hf_xfer.lm.words import split_words
+from hf_xfer.lm.words import natural_spacing, split_words
 
 PARAGRAPHS = [f"Ecco l’uomo n{i}. Costa 2,5 della casa!" for i in range(150)]
 
@@ -91,9 +92,11 @@ def test_vocabulary_overlap(overlap, shared):
 
 
 @given(
-    st.lists(st.sampled_from([*"aé’'.,1 \t:न्ب\u0301\u00a0\u200c", "<eos>", "<unk>", "fr:x"])).map(
-        "".join
-    )
+    st.lists(
+        st.sampled_from(
+            [*"aé’'.,1 \t:न्ب\u0301\u00a0\u200c", *"ns中のก\u0e34", "n't", "<eos>", "<unk>", "fr:x"]
+        )
+    ).map("".join)
 )
 def test_saved_tokenizers_split_words_as_corpora_do(text):
     words = split_words(text)
@@ -101,6 +104,7 @@ def test_saved_tokenizers_split_words_as_corpora_do(text):
         "it"
     )
     assert tokenizer.convert_ids_to_tokens(tokenizer(text).input_ids) == ["<eos>", *words]
+    assert split_words(natural_spacing(" ".join(words))) == words
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,155 @@
+"""Turning text into a corpus, once, in the cache."""
+
+import contextlib
+import json
+import logging
+import shutil
+from array import array
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from importlib.metadata import version
+from itertools import chain
+from pathlib import Path
+
+from filelock import FileLock
+
+from .. import limits
+from ..errors import UserError
+from ..io import sources
+from ..io.files import digest, flush, sha256, write_text
+from .corpus import END, SPLITS, Corpus
+from .documents import READING_REVISION, files_of, read_sentences
+from .words import UNKNOWN, WORD_PATTERN, split_words
+
+log = logging.getLogger(__name__)
+
+# Of every 20 blocks of 5 sentences, one goes to dev and one to test, until those are full.
+_BLOCK, _CYCLE = 5, 20
+_CHECKSUMS = "checksums.json"  # written last
+
+
+class _Numberer(dict[str, list[int]]):
+    """The word numbers of each stretch between spaces. Most stretches recur, so few are split."""
+
+    def __init__(self) -> None:
+        self.numbers = {"": END, UNKNOWN: 1}
+
+    def __missing__(self, stretch: str) -> list[int]:
+        if len(self) > 1_000_000:
+            self.clear()
+        numbers = self.numbers
+        self[stretch] = [numbers.setdefault(word, len(numbers)) for word in split_words(stretch)]
+        return self[stretch]
+
+    def sentences(self, texts: Iterable[str], name: str) -> "Iterator[array[int]]":
+        """The numbers of each sentence, with its end mark. A very long one comes in pieces."""
+        longest, has_warned = limits.SENTENCE_TOKENS, False
+        for text in texts:
+            numbers = array("i", chain.from_iterable(map(self.__getitem__, text.split())))
+            if len(numbers) > longest and not has_warned:
+                log.warning("%s: sentences of over %d words are cut into pieces.", name, longest)
+                has_warned = True
+            for start in range(0, len(numbers), longest):
+                piece = numbers[start : start + longest]
+                piece.append(END)
+                yield piece
+
+
+def _contents(location: str) -> list[str]:
+    """A checksum for each local file. A Hub data set is known by its name."""
+    if not sources.is_hub(location):
+        return [sha256(path) for path in files_of(location) if path.exists()]
+    name, folder = sources.public_name(location), location.removeprefix(sources.HUB).split(":")[0]
+    # A data set's README says which of its files are in which split.
+    paths = [*files_of(folder), Path(folder, "README.md")]
+    return [digest([name, *(sha256(path) for path in paths if path.is_file())])]
+
+
+def content_digest(locations: Sequence[str]) -> str:
+    """Changes when the text at any of `locations` does."""
+    return digest([_contents(location) for location in locations])
+
+
+def shares_text(location: str, others: Sequence[str]) -> bool:
+    """Whether a file or data set at `location` is also at one of `others`, or a copy of it is."""
+    return not set(_contents(location)).isdisjoint(chain.from_iterable(map(_contents, others)))
+
+
+def prepare_corpus(
+    locations: Sequence[str],
+    language: str,
+    size: int | None,
+    held_out_size: int,
+    encoding: str,
+    given: Mapping[str, Sequence[str]] | None = None,
+) -> Corpus:
+    """The corpus of `locations`, with `size` tokens to train on, or all that there are.
+
+    `given` may have the locations of a `dev` or a `test` text, which is then used whole. A split
+    that is not given takes `held_out_size` tokens out of `locations`.
+    """
+    texts = {"train": locations} | {split: at for split, at in (given or {}).items() if at}
+    rules = [READING_REVISION, WORD_PATTERN, version("sentencex")]
+    contents = {split: content_digest(at) for split, at in texts.items()}
+    key = digest([rules, contents, language, size, held_out_size, encoding])
+    folder = sources.cache_folder() / "corpora" / key
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(f"{folder}.lock"):
+        if not _is_whole(folder):
+            log.info("Preparing the %s text, once.", language)
+            shutil.rmtree(folder, ignore_errors=True)
+            folder.mkdir()
+            numberer = _Numberer()
+            room = [
+                size or 2**62,
+                *(0 if split in texts else held_out_size for split in SPLITS[1:]),
+            ]
+            for split, at in texts.items():
+                name = ", ".join(at)
+                sentences = numberer.sentences(read_sentences(at, language, encoding), name)
+                if split == "train":
+                    _deal_out(sentences, folder, room, name)
+                else:
+                    _write_whole(sentences, folder / f"{split}.bin", name)
+            write_text(folder / "words.json", json.dumps(list(numberer.numbers)))
+            write_text(folder / _CHECKSUMS, _checksums(folder))
+    return Corpus(folder)
+
+
+def _checksums(folder: Path) -> str:
+    names = ["words.json", *(f"{split}.bin" for split in SPLITS)]
+    return json.dumps({name: sha256(folder / name) for name in names})
+
+
+def _is_whole(folder: Path) -> bool:
+    try:
+        return (folder / _CHECKSUMS).read_bytes() == _checksums(folder).encode()
+    except FileNotFoundError:
+        return False
+
+
+def _deal_out(sentences: "Iterable[array[int]]", folder: Path, room: list[int], name: str) -> None:
+    """Share `sentences` among the splits, each of which has `room` for so many tokens."""
+    paths, count = [folder / f"{split}.bin" for split in SPLITS], 0
+    wanted = [path for path, tokens in zip(paths, room, strict=True) if tokens]
+    with contextlib.ExitStack() as stack:
+        files = [stack.enter_context(path.open("wb")) for path in paths]
+        for sentence in sentences:
+            turn, count = count // _BLOCK % _CYCLE, count + 1
+            split = turn if turn in (1, 2) and room[turn] > 0 else 0
+            if room[split] > 0:
+                files[split].write(sentence)
+                room[split] -= len(sentence)
+            if room[0] <= 0 and max(room) <= 0:
+                break
+    for path in wanted:
+        if not path.stat().st_size:
+            raise UserError(f"{name}: {count} sentences are too few. Give more text.")
+        flush(path)
+
+
+def _write_whole(sentences: "Iterable[array[int]]", path: Path, name: str) -> None:
+    with path.open("wb") as file:
+        file.writelines(sentences)
+    if not path.stat().st_size:
+        raise UserError(f"{name} has no text. Give running text.")
+    flush(path)
