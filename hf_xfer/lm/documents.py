@@ -7,11 +7,13 @@ import logging
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 import sentencex
 
 from ..errors import UserError
 from ..io import sources
+from ..io.in_memory import InMemory
 from ..io.text_files import numbered_lines
 from .language_codes import language_code
 from .sampling import sampled_records, strata
@@ -71,12 +73,13 @@ def _json_paragraphs(line: str, place: str) -> Iterator[str]:
     return paragraphs_of(lines)
 
 
-def _dataset_paragraphs(location: str) -> Iterator[str]:
-    is_wikipedia = "wikipedia" in sources.public_name(location).lower()
-    for record in sampled_records(sources.load_hub_split(location, streaming=True)):
-        if not isinstance(record.get("text", 0), str | None):
-            raise UserError(f"{location} has no `text` column, only {', '.join(record)}.")
-        text = record["text"] or ""
+def _record_paragraphs(records: Iterable[dict[str, Any]], name: str) -> Iterator[str]:
+    is_wikipedia = "wikipedia" in sources.public_name(name).lower()
+    for record in records:
+        if "text" not in record:
+            raise UserError(f"{name} has no `text` column, only {', '.join(map(str, record))}.")
+        if not isinstance(text := record["text"], str):
+            continue  # an empty cell
         if is_wikipedia or record.keys() >= _ARTICLE_FIELDS:
             yield from prose_paragraphs(text)
         else:
@@ -84,8 +87,11 @@ def _dataset_paragraphs(location: str) -> Iterator[str]:
 
 
 def _paragraphs(location: str, encoding: str) -> Iterator[str]:
+    if isinstance(location, InMemory):
+        return _record_paragraphs(location.records(), location)
     if sources.is_hub(location):
-        return _dataset_paragraphs(location)
+        dataset = sources.load_hub_split(location, streaming=True)
+        return _record_paragraphs(sampled_records(dataset), location)
     files = files_of(location)
     return _in_turns(
         itertools.chain.from_iterable(_file_paragraphs(files[i], encoding) for i in stratum)

@@ -1,6 +1,7 @@
 """Turning text into a corpus, once, in the cache."""
 
 import contextlib
+import hashlib
 import json
 import logging
 import shutil
@@ -16,6 +17,7 @@ from .. import limits
 from ..errors import UserError
 from ..io import sources
 from ..io.files import digest, flush, sha256, write_text
+from ..io.in_memory import InMemory
 from .corpus import END, SPLITS, Corpus
 from .documents import READING_REVISION, files_of, read_sentences
 from .words import UNKNOWN, WORD_PATTERN, split_words
@@ -24,38 +26,44 @@ log = logging.getLogger(__name__)
 
 # Of every 20 blocks of 5 sentences, one goes to dev and one to test, until those are full.
 _BLOCK, _CYCLE = 5, 20
+_TOKEN_BYTES = 4
 _CHECKSUMS = "checksums.json"  # written last
 
 
-class _Numberer(dict[str, list[int]]):
+class _Numberer(dict[str, bytes]):
     """The word numbers of each stretch between spaces. Most stretches recur, so few are split."""
 
     def __init__(self) -> None:
         self.numbers = {"": END, UNKNOWN: 1}
 
-    def __missing__(self, stretch: str) -> list[int]:
+    def __missing__(self, stretch: str) -> bytes:
         if len(self) > 1_000_000:
             self.clear()
-        numbers = self.numbers
-        self[stretch] = [numbers.setdefault(word, len(numbers)) for word in split_words(stretch)]
-        return self[stretch]
+        known = self.numbers
+        numbers = [known.setdefault(word, len(known)) for word in split_words(stretch)]
+        self[stretch] = packed = array("i", numbers).tobytes()
+        return packed
 
-    def sentences(self, texts: Iterable[str], name: str) -> "Iterator[array[int]]":
+    def sentences(self, texts: Iterable[str], name: str) -> Iterator[bytes]:
         """The numbers of each sentence, with its end mark. A very long one comes in pieces."""
-        longest, has_warned = limits.SENTENCE_TOKENS, False
+        end, has_warned = array("i", [END]).tobytes(), False
+        longest = limits.SENTENCE_TOKENS * _TOKEN_BYTES
         for text in texts:
-            numbers = array("i", chain.from_iterable(map(self.__getitem__, text.split())))
-            if len(numbers) > longest and not has_warned:
-                log.warning("%s: sentences of over %d words are cut into pieces.", name, longest)
+            packed = b"".join(map(self.__getitem__, text.split()))
+            if len(packed) > longest and not has_warned:
+                log.warning("%s: sentences are cut after %d words.", name, limits.SENTENCE_TOKENS)
                 has_warned = True
-            for start in range(0, len(numbers), longest):
-                piece = numbers[start : start + longest]
-                piece.append(END)
-                yield piece
+            for start in range(0, len(packed), longest):
+                yield packed[start : start + longest] + end
 
 
 def _contents(location: str) -> list[str]:
     """A checksum for each local file. A Hub data set is known by its name."""
+    if isinstance(location, InMemory):
+        checksum = hashlib.sha256()
+        for record in location.records():
+            checksum.update(ascii(record.get("text")).encode())
+        return [checksum.hexdigest()]
     if not sources.is_hub(location):
         return [sha256(path) for path in files_of(location) if path.exists()]
     name, folder = sources.public_name(location), location.removeprefix(sources.HUB).split(":")[0]
@@ -127,7 +135,7 @@ def _is_whole(folder: Path) -> bool:
         return False
 
 
-def _deal_out(sentences: "Iterable[array[int]]", folder: Path, room: list[int], name: str) -> None:
+def _deal_out(sentences: Iterable[bytes], folder: Path, room: list[int], name: str) -> None:
     """Share `sentences` among the splits, each of which has `room` for so many tokens."""
     paths, count = [folder / f"{split}.bin" for split in SPLITS], 0
     wanted = [path for path, tokens in zip(paths, room, strict=True) if tokens]
@@ -138,7 +146,7 @@ def _deal_out(sentences: "Iterable[array[int]]", folder: Path, room: list[int], 
             split = turn if turn in (1, 2) and room[turn] > 0 else 0
             if room[split] > 0:
                 files[split].write(sentence)
-                room[split] -= len(sentence)
+                room[split] -= len(sentence) // _TOKEN_BYTES
             if room[0] <= 0 and max(room) <= 0:
                 break
     for path in wanted:
@@ -147,7 +155,7 @@ def _deal_out(sentences: "Iterable[array[int]]", folder: Path, room: list[int], 
         flush(path)
 
 
-def _write_whole(sentences: "Iterable[array[int]]", path: Path, name: str) -> None:
+def _write_whole(sentences: Iterable[bytes], path: Path, name: str) -> None:
     with path.open("wb") as file:
         file.writelines(sentences)
     if not path.stat().st_size:

@@ -30,9 +30,14 @@ WORD_PATTERN = "|".join(
 )
 _WORD = regex.compile(WORD_PATTERN)
 _NEEDLESS_SPACE = regex.compile(
-    rf" (?:(?=[.,;:!?)\]…”。、\uff0c\uff01\uff1f])|(?<=[(\[“¿¡。、\uff0c] )(?!\p{{M}})"
-    rf"|(?<=\p{{L}}' )(?=[aeiouhàèéêAEIOUHÈÉ])|(?<=\p{{L}} )(?={_CLITIC})"
-    rf"|(?<=[{_UNSPACED}]\p{{M}}* )(?=[{_UNSPACED}])(?!\p{{M}}))"
+    rf"""[ ](?:
+        (?=[.,;:!?)\]…”。、\uff0c\uff01\uff1f])  # before closing punctuation
+        | (?<=[(\[“¿¡。、\uff0c][ ]) (?!\p{{M}})  # after opening punctuation
+        | (?<=\p{{L}}'[ ]) (?=[aeiouhàèéêAEIOUHÈÉ])  # l' uomo, but not po' di
+        | (?<=(?:^|\s)\p{{L}}+[ ]) (?={_CLITIC})
+        | (?<=[{_UNSPACED}]\p{{M}}*[ ]) (?=[{_UNSPACED}]) (?!\p{{M}})
+    )""",
+    regex.VERBOSE,
 )
 
 
