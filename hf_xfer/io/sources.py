@@ -8,18 +8,21 @@ gulordava:italian
 hf:wikimedia/wikipedia:20231101.it:train
 """
 
+import contextlib
 import functools
 import os
 import re
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any, NamedTuple
 
-from ..errors import UserError, suggest
+from ..errors import UserError, first_line, suggest
 from .files import sha256
 
 DATA_DIR = "HF_XFER_DATA_DIR"
 HUB = "hf:"
 Location = str | os.PathLike[str]
+_RETRIES = 2  # of a download, after one second and after two more
+_WINDOWS_PATH = re.compile(r"[A-Za-z]:[\\/]")
 
 
 class Origin(NamedTuple):
@@ -121,22 +124,44 @@ def _fetch_file(origin: Origin, path: str) -> Path:
             raise UserError(f"{local} {problem}. Save {url} there, or unset {DATA_DIR}.")
         return local
     cached = cache_folder() / path
+    files = pooch.Pooch(cache_folder(), "", {path: f"sha256:{checksum}"}, {path: url}, _RETRIES)
     try:
-        return Path(pooch.retrieve(url, f"sha256:{checksum}", cached.name, cached.parent))
-    except ValueError:
-        raise UserError(f"The download of {url} does not match its checksum. Try again.") from None
-    except OSError as error:
+        files.fetch(path)
+    except (OSError, ValueError) as error:
+        # A malformed proxy address also raises a ValueError, but of a subclass.
+        is_mismatch = type(error) is ValueError and checksum in str(error)
+        cause = "what came does not match its checksum" if is_mismatch else first_line(error)
         raise UserError(
-            f"Could not download {url} ({type(error).__name__}). Save it as {cached}, "
+            f"Could not download {url}: {cause}. Save it as {cached}, "
             f"or as {path} in a folder named by {DATA_DIR}."
         ) from None
+    # pooch leaves a download to its owner alone. The folder was made as the umask says.
+    with contextlib.suppress(OSError):  # in a shared cache, it may be another user's
+        cached.chmod(cached.parent.stat().st_mode & 0o666)
+    return cached
+
+
+class HubSplit(NamedTuple):
+    name: str  # a Hub id or a folder
+    config: str  # empty if it was not given, as is `split`
+    split: str
+
+
+def hub_split(location: str) -> HubSplit:
+    r"""The parts of `hf:NAME[:CONFIG[:SPLIT]]`. The colon of `C:\data` belongs to the name."""
+    text = location.removeprefix(HUB)
+    drive = text[:2] if _WINDOWS_PATH.match(text) else ""
+    name, config, split = [*text.removeprefix(drive).split(":", 2), "", ""][:3]
+    return HubSplit(drive + name, config, split)
 
 
 def load_hub_split(location: str, *, streaming: bool = False) -> Any:
     """`hf:NAME[:CONFIG[:SPLIT]]`, where NAME is a Hub id or a folder."""
     import datasets
 
-    name, config, split = [*location.removeprefix(HUB).split(":", 2), "", ""][:3]
+    name, config, split = hub_split(location)
+    if (_WINDOWS_PATH.match(name) or os.path.isabs(name)) and not os.path.exists(name):
+        raise UserError(f"Could not load {location}: the folder {name} does not exist.")
     try:
         return datasets.load_dataset(
             name, config or None, split=split or "train", streaming=streaming
@@ -156,8 +181,12 @@ def public_name(location: str) -> str:
     if is_named(location):
         return location
     if is_hub(location):
-        name, *rest = location.removeprefix(HUB).split(":")
-        return HUB + ":".join([Path(name).name if os.path.isdir(name) else name, *rest])
+        name, config, split = hub_split(location)
+        if _WINDOWS_PATH.match(name):
+            name = PureWindowsPath(name).name
+        elif os.path.isabs(name) or os.path.isdir(name):
+            name = Path(name).name
+        return f"{HUB}{name}:{config}:{split}".rstrip(":")
     return Path(location).name
 
 
