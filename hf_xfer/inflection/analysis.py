@@ -5,8 +5,9 @@ from typing import Any
 
 import torch
 import torch.nn.functional as F
+from transformers import PreTrainedModel
 
-from ..models.modeling_inflector import GruInflector, Inflector
+from ..models.modeling_inflector import EditInflector, Inflector
 from ..models.tokenization_inflection import InflectionTokenizer
 from .training_rows import TrainingRows, letters_of, tags_of
 from .word_lists import Row
@@ -14,9 +15,11 @@ from .word_lists import Row
 
 @torch.no_grad()
 def attention_map(
-    model: Inflector, tokenizer: InflectionTokenizer, row: Row, form: str
-) -> dict[str, Any]:
-    """Where the model looks while it writes `form`: one row of weights for each letter."""
+    model: PreTrainedModel, tokenizer: Any, row: Row, form: str
+) -> dict[str, Any] | None:
+    """Where one of our own inflectors looks in its input as it writes each letter of `form`."""
+    if not isinstance(model, Inflector):
+        return None
     input_ids = tokenizer.input_ids(row.lemma, row.tags, row.language)
     labels = tokenizer.letter_ids(form, row.language)
     tensors = [torch.tensor([ids], device=model.device) for ids in (input_ids, labels)]
@@ -32,16 +35,18 @@ def attention_map(
 
 @torch.no_grad()
 def twins(
-    model: Inflector, tokenizer: InflectionTokenizer, training: TrainingRows
+    model: PreTrainedModel, tokenizer: Any, training: TrainingRows
 ) -> dict[str, list[dict[str, Any]]]:
     """How near a target symbol's input embedding is to the one that spells it in the source.
 
     Rank 1 means that no other symbol of the source is nearer. Shared symbols have no twin.
     """
-    if not isinstance(model, GruInflector) or len(tokenizer.languages) != 2:
+    # An edit transducer has no table by token id, and other tokenizers have no token by symbol.
+    has_table = isinstance(tokenizer, InflectionTokenizer) and not isinstance(model, EditInflector)
+    if not has_table or len(tokenizer.languages) != 2:
         return {}
     target, source = tokenizer.languages
-    embeddings = F.normalize(model.weights["input_embedding"][0], dim=1)
+    embeddings = F.normalize(model.get_input_embeddings().get_parameter("weight"), dim=1)
     result = {}
     for kind, inventory, tokens in (
         ("letters", letters_of, tokenizer.letter_tokens),

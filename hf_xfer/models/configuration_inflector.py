@@ -4,6 +4,8 @@ from typing import Any
 
 from transformers import PreTrainedConfig
 
+from .migration import upgrade_config
+
 
 class InflectorConfig(PreTrainedConfig):
     """Token ids run: four special symbols, letters, byte tokens if any, then tags and languages.
@@ -13,12 +15,14 @@ class InflectorConfig(PreTrainedConfig):
 
     keys_to_ignore_at_inference = ["encoder_last_hidden_state"]  # noqa: RUF012
 
-    format_version: int = 1
+    format_version: int = 2
     vocab_size: int = 40
     input_vocab_size: int = 80
     members: int = 1
-    # Slope and intercept from the logit of a form's probability to that of its being right.
+    # Slope, intercept and ceiling (none in format 1) of the curve from a form's probability to
+    # its chance of being right. The second is for new cells of lemmas that it trained on.
     calibration: list[float] | None = None
+    known_lemma_calibration: list[float] | None = None
     is_encoder_decoder: bool = True
     use_cache: bool = False
     pad_token_id: int = 0
@@ -32,7 +36,7 @@ class InflectorConfig(PreTrainedConfig):
         # ships, transformers would ask for trust instead.
         if __name__.startswith("hf_xfer."):
             config_dict = {**config_dict, "custom_pipelines": {}}
-        return super().from_dict(config_dict, **kwargs)
+        return super().from_dict(upgrade_config(config_dict), **kwargs)
 
 
 class GruInflectorConfig(InflectorConfig):
@@ -42,8 +46,12 @@ class GruInflectorConfig(InflectorConfig):
 
     hidden_size: int = 100
     embedding_size: int = 300
-    readout: str = "maxout"  # or "tanh"
+    dropout: float = 0.5  # of the readout's units
     initialization: str = "identity"  # or "random"
+    # Only models of format 1 differ in these three.
+    readout: str = "maxout"  # or "tanh"
+    deep_output: bool = True  # a linear map to the embedding size comes before the letters
+    attention_lags: bool = False  # the decoder attends before it has taken in the last letter
 
 
 class EditInflectorConfig(InflectorConfig):

@@ -12,8 +12,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
+from ..training.gru_derivatives import gru_scan
 from .configuration_inflector import EditInflectorConfig
-from .gru import bidirectional_gru, gru_cell, gru_scan
 from .stacked_ops import (
     BOS,
     EOS,
@@ -21,7 +21,6 @@ from .stacked_ops import (
     PAD,
     UNK,
     Memory,
-    State,
     Weights,
     left_align,
     look_up,
@@ -92,6 +91,19 @@ def _hidden(ids: Tensor, is_hidden: Tensor) -> Tensor:
     """Letters made unknown by `is_hidden` [runs, words, period], which repeats along a word."""
     places = torch.arange(ids.shape[-1], device=ids.device) % is_hidden.shape[-1]
     return ids.masked_fill(is_hidden[..., places] & (ids > UNK), UNK)
+
+
+def bidirectional_gru(table: Tensor, weight: Tensor, ids: Tensor) -> Tensor:
+    runs, batch, length = ids.shape
+    hidden = weight.shape[2]
+    hold = table.new_zeros(table.shape[1], 2, 3, hidden)
+    hold[PAD, :, 1].fill_(-NEVER)
+    rows = (table + hold.flatten(1)).view(runs, -1, 3 * hidden)
+    by_step = ids.mT * 2
+    inputs = look_up(rows, torch.stack([by_step, by_step.flip(1) + 1], 1))
+    states = gru_scan(weight.flatten(0, 1), inputs.flatten(0, 1))
+    forward, backward = states.view(runs, 2, length, batch, hidden).transpose(2, 3).unbind(1)
+    return torch.cat([forward, backward.flip(2)], -1)
 
 
 def _encode(weights: Weights, letters: Tensor, features: Tensor, drop: Dropout | None) -> Memory:
@@ -172,7 +184,7 @@ def log_likelihood(
     memory = _encode(weights, letters, features, drop)
     previous = F.pad(_hidden(labels, drop.form_letters) if drop else labels, (1, -1), value=BOS)
     inputs = _decoder_inputs(weights, previous.mT) + memory["to_decoder"].unsqueeze(1)
-    states = gru_scan(inputs, weights["decoder_recurrent"]).transpose(1, 2)
+    states = gru_scan(weights["decoder_recurrent"], inputs).transpose(1, 2)
     if drop:
         states = states * drop.decoder.unsqueeze(2)
     same = labels.unsqueeze(-1) == letters.unsqueeze(2)  # [runs, words, steps, pointer]
@@ -195,40 +207,3 @@ def log_likelihood(
         probability, pointer = _write(reached * step_insert, reached * step_copy)
         probabilities.append(probability)
     return torch.cat(probabilities, -1).masked_fill(labels == PAD, 1).log().sum(-1)
-
-
-def start(weights: Weights, memory: Memory) -> State:
-    """A state in which the start symbol has just been inserted, with a beam axis of one."""
-    runs, words, length = memory["letters"].shape
-    hidden = memory["lemma"].new_zeros(runs, words, 1, weights["from_decoder"].shape[1])
-    inserted = hidden.new_zeros(runs, words, 1, length, weights["output"].shape[-1])
-    inserted[..., 0, BOS] = 1
-    counts = memory["letters"].new_zeros(runs, words, 1, length)
-    return hidden, inserted, hidden.new_zeros(counts.shape), counts, counts[..., :1]
-
-
-def advance(
-    weights: Weights, memory: Memory, state: State, previous: Tensor
-) -> tuple[Tensor, State, Tensor]:
-    """After `previous` [runs, words, beams]: next-letter log-probabilities, state, alignment."""
-    hidden, inserted, copied, matches, written = state
-    letters = memory["letters"].unsqueeze(2).expand_as(copied)
-    same = letters == previous.unsqueeze(-1)
-    wanted = _letter_rows(previous)[..., None, None].expand(*same.shape, 1)
-    _, pointer = _write(inserted.gather(-1, wanted).squeeze(-1), copied * same)
-    matches = _extend_matches(matches, same)
-    from_input = _decoder_inputs(weights, previous) + memory["to_decoder"].unsqueeze(2)
-    hidden = gru_cell(from_input, project(hidden, weights["decoder_recurrent"]), hidden)[0]
-
-    actions = _actions(weights, memory, hidden, written, matches)
-    deleted, copy, may_insert = _moves(letters, actions[..., DELETE], actions[..., COPY])
-    reached = _reach(pointer, deleted)
-    inserted, copied = actions * (reached * may_insert).unsqueeze(-1), copy * reached
-    by_insertion = F.pad(inserted.sum(-2)[..., FIRST_BYTE:], (FIRST_BYTE + BYTES, 0))
-    probabilities = by_insertion.scatter_add(-1, letters, copied * (letters != PAD))
-    log_probs = (probabilities + _TINY).log().masked_fill(probabilities < _IMPOSSIBLE, NEVER)
-    return (
-        log_probs,
-        (hidden, inserted, copied, matches, written + 1),
-        copied + inserted[..., FIRST_BYTE:].sum(-1),
-    )

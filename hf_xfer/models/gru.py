@@ -1,26 +1,19 @@
-"""Stacked GRUs with a hand-written backward pass.
-
-Autograd would form the recurrent weight's gradient at every step. Here the backward loop only
-carries the state's gradient; gate derivatives and the weight's gradient are formed once for the
-whole sequence. Gates are ordered reset, update, candidate, as in `torch.nn.GRU`.
-"""
-
-from typing import Any
+"""GRUs for stacked networks. Gates are ordered reset, update, candidate, as in `torch.nn.GRU`."""
 
 import numpy as np
 import torch
 import torch.nn.functional as F
-from torch import Tensor
+from torch import Tensor, nn
 
-from .stacked_ops import NEVER, PAD, fusable, look_up, tanh, untracked, weight_gradient, width
+from .layers import Linear, Start
+from .stacked_ops import NEVER, PAD, look_up, project, tanh
 
 _FEWEST_SHARING = 100  # words; among fewer, finding the shared prefixes costs more than it saves
 
 
-@fusable
 def gru_cell(from_input: Tensor, from_state: Tensor, state: Tensor) -> tuple[Tensor, ...]:
-    """One step from the two projections [..., 3 * hidden]: new state, both gates, candidate."""
-    hidden = width(state)
+    """The new state, both gates and the candidate, from two projections [..., 3 * hidden]."""
+    hidden = state.shape[-1]
     input_gates, input_candidate = from_input.split_with_sizes((2 * hidden, hidden), -1)
     state_gates, state_candidate = from_state.split_with_sizes((2 * hidden, hidden), -1)
     gates = (input_gates + state_gates).sigmoid_()
@@ -29,102 +22,77 @@ def gru_cell(from_input: Tensor, from_state: Tensor, state: Tensor) -> tuple[Ten
     return torch.lerp(candidate, state, update), gates, candidate
 
 
-@fusable
-def gru_slopes(
-    previous: Tensor, from_state: Tensor, gates: Tensor, candidate: Tensor
-) -> tuple[Tensor, Tensor, Tensor]:
-    """Derivatives of a new state by `from_input`, `from_state` ([..., 3, hidden]) and `state`."""
-    reset, update = (gate.contiguous() for gate in gates.split(width(candidate), -1))
-    by_candidate = torch.ops.aten.tanh_backward(1 - update, candidate)
-    by_update = torch.ops.aten.sigmoid_backward(previous - candidate, update)
-    by_reset = torch.ops.aten.sigmoid_backward(by_candidate * from_state.chunk(3, -1)[2], reset)
-    by_input = torch.stack([by_reset, by_update, by_candidate], -2)
-    by_state = torch.stack([by_reset, by_update, by_candidate * reset], -2)
-    return by_input, by_state, update
+class Recurrence(Linear):
+    """The recurrent half of a GRU. Its inputs come already projected to the three gates."""
 
+    def __init__(self, networks: int, hidden: int, start: Start) -> None:
+        super().__init__(networks, hidden, 3 * hidden, start)
 
-def stack_steps(steps: list[tuple[Tensor, ...]]) -> list[Tensor]:
-    """Turn one tuple of [runs, batch, ...] per step into one [runs, steps, batch, ...] each."""
-    return [torch.stack(values, 1) for values in zip(*steps, strict=True)]
+    def step(self, from_input: Tensor, state: Tensor) -> Tensor:
+        """The state [networks, ..., hidden] after one input."""
+        return gru_cell(from_input, project(state, self.weight), state)[0]
 
-
-class _Scan(torch.autograd.Function):
-    @staticmethod
-    @untracked
-    def forward(ctx: Any, inputs: Tensor, weight: Tensor) -> Tensor:
-        runs, _, batch, _ = inputs.shape
-        states = [inputs.new_zeros(runs, batch, weight.shape[1])]
-        ctx.steps, is_training = [], any(ctx.needs_input_grad)
-        for from_input in inputs.detach().unbind(1):
-            from_state = torch.bmm(states[-1], weight)
-            state, gates, candidate = gru_cell(from_input, from_state, states[-1])
-            if is_training:
-                ctx.steps.append((states[-1], from_state, gates, candidate))
-            states.append(state)
-        ctx.save_for_backward(weight)
+    def forward(self, inputs: Tensor) -> Tensor:
+        """The state after each of `inputs` [networks, steps, words, 3 * hidden], from zero."""
+        networks, _, words, _ = inputs.shape
+        states = [inputs.new_zeros(networks, words, self.weight.shape[1])]
+        for from_input in inputs.unbind(1):
+            states.append(self.step(from_input, states[-1]))
         return torch.stack(states[1:], 1)
 
-    @staticmethod
-    @untracked
-    def backward(ctx: Any, d_outputs: Tensor) -> tuple[Tensor, Tensor]:
-        transposed = ctx.saved_tensors[0].mT
-        previous, *gate_values = stack_steps(ctx.steps)
-        by_input, by_state, by_previous = gru_slopes(previous, *gate_values)
-        d_states = d_outputs.clone(memory_format=torch.contiguous_format)
-        d_state, d_from_state = d_states.unbind(1), by_state.unbind(1)
-        updates = by_previous.unbind(1)
-        for step in reversed(range(len(d_state))):
-            d_gates = d_from_state[step].mul_(d_state[step].unsqueeze(-2)).flatten(-2)
-            if step:
-                through_gates = torch.bmm(d_gates, transposed)
-                d_state[step - 1].add_(through_gates).addcmul_(d_state[step], updates[step])
-        d_inputs = by_input.mul_(d_states.unsqueeze(-2)).flatten(-2)
-        return d_inputs, weight_gradient(previous, by_state.flatten(-2))
+
+class BidirectionalGru(nn.Module):
+    """Reads symbols in both directions, which it computes as twice as many networks."""
+
+    def __init__(
+        self, networks: int, inputs: int, hidden: int, input_start: Start, state_start: Start
+    ) -> None:
+        super().__init__()
+        self.input = Linear(networks, inputs, 6 * hidden, input_start, bias=True)
+        self.recurrence = Recurrence(2 * networks, hidden, state_start)
+
+    def forward(self, embeddings: Tensor, ids: Tensor) -> Tensor:
+        """States [networks, words, length, 2 * hidden] for `ids` [networks, words, length].
+
+        `embeddings` are the whole tables [networks, symbols, inputs]. Projecting those costs less
+        than projecting every position of every word.
+        """
+        networks, words, length = ids.shape
+        hidden = self.recurrence.weight.shape[1]
+        # Padding saturates the update gate, so that the state passes over it unchanged.
+        hold = embeddings.new_zeros(embeddings.shape[1], 2, 3, hidden)
+        hold[PAD, :, 1].fill_(-NEVER)
+        # Entry 2i is symbol i for the forward direction, and entry 2i + 1 for the backward one.
+        tables = (self.input(embeddings) + hold.flatten(1)).view(networks, -1, 3 * hidden)
+        if networks == 1 and words >= _FEWEST_SHARING and ids.is_cpu and not tables.requires_grad:
+            # Many words begin with the same tags, and end in the same letters.
+            weights = self.recurrence.weight
+            forward = _read_prefixes(tables[0], weights[0], ids[0] * 2)
+            backward = _read_prefixes(tables[0], weights[1], ids[0].flip(1) * 2 + 1)
+            return torch.cat([forward, backward.flip(1)], -1).unsqueeze(0)
+        by_step = ids.mT * 2
+        inputs = look_up(tables, torch.stack([by_step, by_step.flip(1) + 1], 1))
+        states = self.recurrence(inputs.flatten(0, 1)).view(networks, 2, length, words, hidden)
+        forward, backward = states.transpose(2, 3).unbind(1)
+        return torch.cat([forward, backward.flip(2)], -1)
 
 
-def gru_scan(inputs: Tensor, weight: Tensor) -> Tensor:
-    """States [runs, steps, batch, hidden] from projected inputs and [runs, hidden, 3 * hidden]."""
-    states: Tensor = _Scan.apply(inputs, weight)
-    return states
+def _read_prefixes(table: Tensor, weight: Tensor, ids: Tensor) -> Tensor:
+    """One network's states [words, length, hidden], with each distinct prefix of `ids` read once.
 
-
-def _scan_prefixes(table: Tensor, weight: Tensor, ids: Tensor) -> Tensor:
-    """One run's states [words, length, hidden], with each distinct prefix of `ids` read once."""
+    Once the words are sorted, a prefix is new where it differs from that of the word above.
+    """
     order = torch.from_numpy(np.lexsort(ids.numpy().T[::-1]))
     ids = ids[order]
     is_new = torch.ones_like(ids, dtype=torch.bool)
     is_new[1:] = (ids[1:] != ids[:-1]).cumsum(1) > 0
-    nodes = is_new.cumsum(0) - 1  # a prefix's rank among those of its length
-    counts = nodes[-1] + 1
+    ranks = is_new.cumsum(0) - 1  # of each prefix among the distinct ones of its length
+    counts = ranks[-1] + 1
     states, parents = [table.new_zeros(1, len(weight))], torch.zeros_like(order)
-    for step_ids, step_is_new, step_nodes in zip(ids.T, is_new.T, nodes.T, strict=True):
+    for step_ids, step_is_new, step_ranks in zip(ids.T, is_new.T, ranks.T, strict=True):
         first = step_is_new.nonzero().squeeze(1)
         previous = states[-1].index_select(0, parents[first])
         from_input = table.index_select(0, step_ids[first])
         states.append(gru_cell(from_input, previous @ weight, previous)[0])
-        parents = step_nodes
-    return F.embedding((nodes + counts.cumsum(0) - counts)[order.argsort()], torch.cat(states[1:]))
-
-
-def bidirectional_gru(table: Tensor, weight: Tensor, ids: Tensor) -> Tensor:
-    """Read `ids` [runs, batch, length] both ways, into [runs, batch, length, 2 * hidden].
-
-    `table` [runs, symbols, 6 * hidden] is the embedding already multiplied by the input weights:
-    there are fewer symbols than positions in a batch. `weight` is [runs, 2, hidden, 3 * hidden].
-    """
-    runs, batch, length = ids.shape
-    hidden = weight.shape[2]
-    # Padding saturates the update gate, so the state passes over it unchanged on either side.
-    hold = table.new_zeros(table.shape[1], 2, 3, hidden)
-    hold[PAD, :, 1] = -NEVER
-    rows = (table + hold.flatten(1)).view(runs, -1, 3 * hidden)
-    if runs == 1 and batch >= _FEWEST_SHARING and ids.is_cpu and not torch.is_grad_enabled():
-        # Many words begin with the same tags, and end in the same letters.
-        forward = _scan_prefixes(rows[0], weight[0, 0], ids[0] * 2)
-        backward = _scan_prefixes(rows[0], weight[0, 1], ids[0].flip(1) * 2 + 1)
-        return torch.cat([forward, backward.flip(1)], -1).unsqueeze(0)
-    by_step = ids.mT * 2
-    inputs = look_up(rows, torch.stack([by_step, by_step.flip(1) + 1], 1))
-    states = gru_scan(inputs.flatten(0, 1), weight.flatten(0, 1))
-    forward, backward = states.view(runs, 2, length, batch, hidden).transpose(2, 3).unbind(1)
-    return torch.cat([forward, backward.flip(2)], -1)
+        parents = step_ranks
+    return F.embedding((ranks + counts.cumsum(0) - counts)[order.argsort()], torch.cat(states[1:]))

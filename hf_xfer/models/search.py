@@ -1,19 +1,17 @@
 """Beam search over an ensemble, with true log-probabilities and a proof of when it was exact."""
 
 import math
-from collections.abc import Callable
 from typing import NamedTuple
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor
 
+from .layers import Advance
 from .stacked_ops import BOS, EOS, NEVER, PAD, Memory, State
 
-Advance = Callable[[Memory, State, Tensor], tuple[Tensor, State, Tensor]]
 
-
-class Decoder:
+class Mixture:
     """Decodes with a mixture of members: p(form) = sum of weight(member) * p(form | member)."""
 
     def __init__(self, advance: Advance, memory: Memory, state: State, log_weights: Tensor) -> None:
@@ -58,10 +56,10 @@ class Found(NamedTuple):
     exact: Tensor  # [words]: nothing that was pruned could have entered the list
 
 
-def beam_search(decoder: Decoder, limits: Tensor, beams: int, n_best: int) -> Found:
+def beam_search(mixture: Mixture, limits: Tensor, beams: int, n_best: int) -> Found:
     """`limits` [words] is the most tokens that each word's forms may have."""
     total, device, longest = len(limits), limits.device, int(limits.max())
-    scores = decoder.shares.new_zeros(total, 1)
+    scores = mixture.shares.new_zeros(total, 1)
     found = Found(
         limits.new_full((total, n_best, longest), PAD),
         scores.new_full((total, n_best), -math.inf),
@@ -71,7 +69,7 @@ def beam_search(decoder: Decoder, limits: Tensor, beams: int, n_best: int) -> Fo
     ended = torch.zeros(total, 1, dtype=torch.bool, device=device)
     best_pruned = scores.new_full((total,), -math.inf)
     for step in range(1, longest + 1):
-        log_probs = decoder.next_log_probs()
+        log_probs = mixture.next_log_probs()
         letters = log_probs.shape[-1]
         # A form that has ended keeps its place and its score, by way of one free padding token.
         log_probs = log_probs.masked_fill_(ended.unsqueeze(-1), NEVER)
@@ -86,7 +84,7 @@ def beam_search(decoder: Decoder, limits: Tensor, beams: int, n_best: int) -> Fo
         history = torch.cat([history, tokens.unsqueeze(-1)], -1)
         impossible = ~(scores > NEVER / 2)
         ended = (tokens <= EOS) | impossible | (limits <= step).unsqueeze(1)
-        decoder.follow(parents, tokens)
+        mixture.follow(parents, tokens)
 
         settled = ended[:, :n_best].all(1) & (ended.shape[1] >= n_best or step == longest)
         if 8 * int(settled.sum()) < len(words):  # dropping words has a cost of its own
@@ -98,7 +96,7 @@ def beam_search(decoder: Decoder, limits: Tensor, beams: int, n_best: int) -> Fo
         rest = (~settled).nonzero().squeeze(1)
         if not len(rest):
             break
-        decoder.keep(rest)
+        mixture.keep(rest)
         words, history, scores, ended, limits, best_pruned = (
             part[rest] for part in (words, history, scores, ended, limits, best_pruned)
         )

@@ -4,7 +4,7 @@ from typing import Any
 
 from transformers import PreTrainedModel
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 class StrictModel(PreTrainedModel):
@@ -26,5 +26,5 @@ class StrictModel(PreTrainedModel):
         kwargs["use_safetensors"] = True
         model, info = super().from_pretrained(name, *args, output_loading_info=True, **kwargs)
         if missing := sorted(info["missing_keys"]):
-            raise OSError(f"The weights in {name} lack {', '.join(missing)}. Restore the file.")
+            raise OSError(f"The saved weights lack {', '.join(missing)}. Restore the file.")
         return (model, info) if wants_info else model

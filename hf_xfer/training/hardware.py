@@ -1,12 +1,10 @@
 """What this machine can do, and the settings that get the most out of it."""
 
 import contextlib
-import ctypes
-import functools
 import importlib.util
+import logging
 import math
 import os
-import platform
 import shutil
 import sys
 import sysconfig
@@ -17,10 +15,11 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from ..models.stacked_ops import compiler
+from ..errors import first_line
+from .compiling import compiler
 
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _MADV_HUGEPAGE = -1, -3, 14
-_HUGE_HEAP_BYTES = 2**28
+log = logging.getLogger(__name__)
+
 _EXAMPLES_WORTH_COMPILING = {"cpu": 400_000, "cuda": 10_000_000}
 
 
@@ -52,26 +51,11 @@ def working_dtype(device: torch.device, precision: str) -> torch.dtype:
     return torch.float64 if precision == "float64" else torch.float32
 
 
-@functools.cache
-def keep_freed_memory() -> None:
-    """glibc hands large blocks back after each step, and faulting them in again is slow."""
-    if platform.libc_ver()[0] != "glibc":
-        return
-    libc = ctypes.CDLL(None)
-    libc.mallopt(_M_MMAP_THRESHOLD, 2**30)
-    libc.mallopt(_M_TRIM_THRESHOLD, 2**30)
-    # The heap that this block leaves behind gets huge pages as it comes into use.
-    libc.valloc.restype = ctypes.c_void_p
-    block = ctypes.c_void_p(libc.valloc(_HUGE_HEAP_BYTES))
-    libc.madvise(block, _HUGE_HEAP_BYTES, _MADV_HUGEPAGE)
-    libc.free(block)
-
-
 @contextlib.contextmanager
 def tuned(threads: int, *, compiled: bool = False) -> Iterator[None]:
-    """Settings for a training job, undone afterwards where they can be."""
-    keep_freed_memory()
-    before = torch.get_num_threads()
+    """Settings for a training job, undone afterwards."""
+    threads_before = torch.get_num_threads()
+    was_flushing = sys.float_info.min / 2 == 0  # torch has no way to ask
     torch.set_num_threads(threads)
     torch.set_flush_denormal(True)  # decaying optimiser state reaches them, and they are slow
     compiler.enabled = compiled
@@ -79,8 +63,8 @@ def tuned(threads: int, *, compiled: bool = False) -> Iterator[None]:
         yield
     finally:
         compiler.enabled = False
-        torch.set_flush_denormal(False)
-        torch.set_num_threads(before)
+        torch.set_flush_denormal(was_flushing)
+        torch.set_num_threads(threads_before)
 
 
 def is_out_of_memory(error: BaseException) -> bool:
@@ -89,31 +73,42 @@ def is_out_of_memory(error: BaseException) -> bool:
 
 
 class Replayed:
-    """Calls `step` on tensors. On a GPU it records one CUDA graph per shape, and replays that."""
+    """Calls `step` on tensors. On a GPU it records one CUDA graph per shape, and replays that.
+
+    If a step cannot be recorded, that step and all later ones run plainly.
+    """
 
     def __init__(self, step: Callable[..., None]) -> None:
-        self.step = step
+        self.step, self.can_record = step, True
         self.graphs: dict[tuple[torch.Size, ...], tuple[Any, list[Tensor]]] = {}
         self.pool: Any = None
 
     def __call__(self, *batch: Tensor) -> None:
-        if not batch[0].is_cuda:
-            return self.step(*batch)
         shapes = tuple(tensor.shape for tensor in batch)
-        if shapes in self.graphs:
+        if not (batch[0].is_cuda and self.can_record):
+            self.step(*batch)
+        elif shapes in self.graphs:
             graph, inputs = self.graphs[shapes]
-            torch._foreach_copy_(inputs, batch)
+            for recorded, tensor in zip(inputs, batch, strict=True):
+                recorded.copy_(tensor)
             graph.replay()
-            return None
-        # The warm-up that capture needs is this batch's real step; capturing runs nothing.
-        inputs = [tensor.contiguous().clone() for tensor in batch]
-        side = torch.cuda.Stream()
-        side.wait_stream(torch.cuda.current_stream())
-        with torch.cuda.stream(side):
-            self.step(*inputs)
-        torch.cuda.current_stream().wait_stream(side)
+        else:
+            inputs = [tensor.contiguous().clone() for tensor in batch]
+            side = torch.cuda.Stream()
+            side.wait_stream(torch.cuda.current_stream())
+            with torch.cuda.stream(side):
+                # Recording runs nothing, so the warm-up that it needs is this batch's real step.
+                self.step(*inputs)
+                self._record(shapes, inputs)
+            torch.cuda.current_stream().wait_stream(side)
+
+    def _record(self, shapes: tuple[torch.Size, ...], inputs: list[Tensor]) -> None:
         graph = torch.cuda.CUDAGraph()
-        with torch.cuda.graph(graph, pool=self.pool):
-            self.step(*inputs)
-        self.pool, self.graphs[shapes] = graph.pool(), (graph, inputs)
-        return None
+        try:
+            with torch.cuda.graph(graph, pool=self.pool):
+                self.step(*inputs)
+        except RuntimeError as error:
+            log.warning("Training goes on without CUDA graphs: %s", first_line(error))
+            self.can_record, self.graphs = False, {}
+        else:
+            self.pool, self.graphs[shapes] = graph.pool(), (graph, inputs)

@@ -4,9 +4,10 @@ import functools
 from collections.abc import Callable
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
-from ..models.stacked_ops import NEVER, Weights, fusable, precise
+from ..models.stacked_ops import NEVER, Weights, precise
+from .compiling import fusable
 
 _RHO, _ADADELTA_EPSILON = 0.95, 1e-6  # Zeiler (2012)
 ADAM_BETAS, _ADAM_EPSILON = (0.9, 0.98), 1e-8
@@ -30,7 +31,9 @@ class Stack:
         ]
         self.flat = torch.zeros(len(rows), sum(self.sizes), device=device, dtype=precise(dtype))
         views = self.views(self.flat)
-        views["output_bias"].fill_(NEVER)  # takes another run's letters out of this one's softmax
+        for name, view in views.items():
+            if name.endswith(("output.bias", "output_bias")):
+                view.fill_(NEVER)  # takes another network's letters out of this one's softmax
         for index, row in enumerate(rows):
             for name, weight in row.items():
                 views[name][index][tuple(map(slice, weight.shape))] = weight
@@ -40,9 +43,16 @@ class Stack:
             name: torch.empty(view.shape, device=device, dtype=dtype, requires_grad=True)
             for name, view in views.items()
         }
+        self._working = [weight.detach() for weight in self.weights.values()]
         self.refresh()
         self.gradient = torch.zeros_like(self.flat)
         self._gradients = list(self.views(self.gradient).values())
+
+    def attach(self, model: nn.Module) -> None:
+        """Make `weights` those of `model`, which holds as many networks as the stack."""
+        joined = {name: weight.detach().flatten(0, 1) for name, weight in self.weights.items()}
+        model.load_state_dict(joined, assign=True)
+        self.weights = {name: model.get_parameter(name) for name in self.weights}
 
     def views(self, flat: Tensor) -> Weights:
         pieces = zip(self.padded.items(), flat.split(self.sizes, 1), strict=True)
@@ -63,13 +73,14 @@ class Stack:
         A row's loss depends on that row alone, so one pass over their sum serves all.
         """
         gradients = torch.autograd.grad(losses.sum(), list(self.weights.values()))
-        torch._foreach_copy_(self._gradients, gradients)
+        pairs = zip(gradients, self._gradients, strict=True)
+        torch._foreach_copy_(self._gradients, [new.reshape(old.shape) for new, old in pairs])
         return clip / torch.maximum(self.gradient.norm(dim=1, keepdim=True), clip)
 
     @torch.no_grad()
     def refresh(self) -> None:
         """Bring `weights` up to date with `flat`."""
-        torch._foreach_copy_(list(self.weights.values()), self._sources)
+        torch._foreach_copy_(self._working, self._sources)
 
 
 def adadelta_state(weights: Tensor) -> Tensor:

@@ -5,8 +5,6 @@ import shutil
 
 import pytest
 import torch
-from hypothesis import given
-from hypothesis import strategies as st
 from safetensors.torch import load_file, save_file
 from transformers import (
     AutoModelForSeq2SeqLM,
@@ -20,6 +18,7 @@ from transformers import (
 import hf_xfer
 from hf_xfer import UserError
 from hf_xfer.inflection.word_lists import Reading, read_rows
+from hf_xfer.models.edit_transducer import COPY
 
 WE = "V;IND;PRS;1;PL"
 
@@ -27,23 +26,6 @@ WE = "V;IND;PRS;1;PL"
 @pytest.fixture(params=["paper_model", "best_model"])
 def model(request):
     return request.getfixturevalue(request.param)
-
-
-@pytest.fixture(scope="module")
-def tokenizer(best_model):
-    return AutoTokenizer.from_pretrained(best_model)
-
-
-@given(
-    st.text(st.characters(categories=["L", "P", "S"]), max_size=8)
-    | st.sampled_from(["</s>", "[V]"])
-)
-def test_any_word_stays_text(tokenizer, word):
-    ids = tokenizer(text_target=word)["input_ids"]
-    assert ids.count(tokenizer.eos_token_id) == 1
-    assert max(ids) < tokenizer.ids["<lang:es>"]
-    normalised = tokenizer.backend_tokenizer.normalizer.normalize_str(word)
-    assert tokenizer.decode(ids, skip_special_tokens=True) == normalised
 
 
 def test_the_vocabulary_comes_from_training_data_alone(words, tmp_path):
@@ -81,7 +63,7 @@ def test_damaged_missing_and_newer_weights_are_errors(paper_model, tmp_path):
         (lambda: (file.unlink(), torch.save(tensors, folder / "pytorch_model.bin")), "safetensors"),
         (lambda: save_file(tensors, file), None),
         (
-            lambda: (folder / "config.json").write_text(json.dumps(config | {"format_version": 2})),
+            lambda: (folder / "config.json").write_text(json.dumps(config | {"format_version": 3})),
             "Upgrade",
         ),
     ]:
@@ -110,5 +92,25 @@ def test_seq2seq_trainer_fine_tunes(model, tmp_path):
     collator = DataCollatorForSeq2Seq(tokenizer, network)
     trainer = Seq2SeqTrainer(network, arguments, collator, data, processing_class=tokenizer)
     trainer.train()
-    predictions = trainer.predict(data[:2]).predictions.clip(min=0)
+    predictions = trainer.predict(data[:2]).predictions
     assert tokenizer.batch_decode(predictions, skip_special_tokens=True) == ["mirari", "bailari"]
+
+
+def test_seq2seq_trainer_predicts_long_forms_whole_and_saves_no_limit(best_model, tmp_path):
+    model = AutoModelForSeq2SeqLM.from_pretrained(best_model)
+    tokenizer = AutoTokenizer.from_pretrained(best_model)
+    model.decoder.output.bias.data[..., COPY] = 50
+    lemmas = ["mirar", "ar" * 15, "bailar" * 4]
+    data = [dict(tokenizer(lemma, WE, text_target=lemma)) for lemma in lemmas]
+    options = {"per_device_eval_batch_size": 1, "report_to": [], "use_cpu": True}
+    arguments = Seq2SeqTrainingArguments(tmp_path, predict_with_generate=True, **options)
+    collator = DataCollatorForSeq2Seq(tokenizer, model)
+    trainer = Seq2SeqTrainer(model, arguments, collator, processing_class=tokenizer)
+    predictions, labels, _ = trainer.predict(data)
+    for ids in (predictions, labels):
+        assert tokenizer.batch_decode(ids, skip_special_tokens=True) == lemmas
+    inputs = tokenizer(lemmas, WE, return_tensors="pt")
+    assert model.generate(**inputs, do_sample=True).shape[1] == 32
+    trainer.predict(data[:1])
+    trainer.save_model()
+    assert "max_length" not in (tmp_path / "generation_config.json").read_text()

@@ -2,25 +2,16 @@ import itertools
 
 import pytest
 import torch
-
-from hf_xfer.models.configuration_inflector import EditInflectorConfig, GruInflectorConfig
-from hf_xfer.models.modeling_inflector import EditInflector, GruInflector
+from tiny_inflectors import FIRST_LETTER, tiny_inflector
+from transformers import GenerationConfig
 
 
 @pytest.fixture(params=["paper", "best"])
 def tiny(request):
     """A random model of two letters, the ids of those, and inputs of three lengths."""
-    torch.manual_seed(1)
-    a = 4 if request.param == "paper" else 260
-    sizes = {"vocab_size": a + 2, "input_vocab_size": a + 5, "hidden_size": 6, "embedding_size": 5}
-    if request.param == "paper":
-        model = GruInflector(GruInflectorConfig(**sizes))
-    else:
-        model = EditInflector(
-            EditInflectorConfig(members=3, member_weights=[0.5, 0.3, 0.2], **sizes)
-        )
-    for weight in model.double().eval().weights.values():
-        weight.data += torch.randn_like(weight) * 0.7
+    a = FIRST_LETTER[request.param]
+    mixture = {"members": 3, "member_weights": [0.5, 0.3, 0.2]} if request.param == "best" else {}
+    model = tiny_inflector(request.param, letters=2, noise=0.7, **mixture)
     rows = [
         [1, a + 2, a + 3, a, a + 1, a, 2],
         [1, a + 2, a + 1, 2, 0, 0, 0],
@@ -75,8 +66,30 @@ def test_the_loop_of_transformers_agrees_and_can_sample(tiny):
 
 
 def test_the_length_limit_follows_the_input():
-    config = GruInflectorConfig(vocab_size=6, input_vocab_size=8, hidden_size=4, embedding_size=4)
-    model = GruInflector(config)
-    model.weights["output_bias"].data[..., 4] = 50  # it never ends a word
+    model = tiny_inflector("paper")
+    model.decoder.readout.output.bias.data[..., 4] = 50  # it never ends a word
     tokens = model.search(torch.tensor([[1, *[5] * 98, 2], [1, 5, 2, *[0] * 97]]), beams=1).tokens
     assert (tokens > 0).sum(-1).flatten().tolist() == [232, 38]
+
+
+@pytest.mark.parametrize("beams", [1, 3])
+def test_a_form_can_be_given_its_beginning(tiny, beams):
+    model, letters, inputs = tiny
+    options = {"num_beams": beams, "max_new_tokens": 4}
+    for letter in letters:
+        start = torch.tensor([[1, letter]] * 3)
+        prompted = model.generate(inputs, decoder_input_ids=start, **options)
+        forced = model.generate(inputs, forced_bos_token_id=letter, **options)
+        configured = GenerationConfig(forced_bos_token_id=letter, **options)
+        assert torch.equal(model.generate(inputs, configured), forced)
+        assert torch.equal(prompted[:, :2], start) and torch.equal(forced[:, :2], start)
+        if beams == 1:
+            following = model(inputs, decoder_input_ids=start).logits[:, -1].argmax(-1)
+            assert prompted[:, 2].tolist() == forced[:, 2].tolist() == following.tolist()
+
+
+def test_generate_takes_the_encoders_output(tiny):
+    model, _, inputs = tiny
+    options = {"num_beams": 1, "max_new_tokens": 6}
+    found = model.generate(encoder_outputs=model.get_encoder()(inputs), **options)
+    assert torch.equal(found, model.generate(inputs, **options))

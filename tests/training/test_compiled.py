@@ -7,8 +7,8 @@ import torch
 from helpers import cli, results, run, trainer_for, weights, write_study
 
 from hf_xfer.inflection.experiment import InflectionExperiment
-from hf_xfer.models.stacked_ops import compiler
 from hf_xfer.tasks import load_study
+from hf_xfer.training.compiling import compiler
 from hf_xfer.training.hardware import pays_to_compile, tuned
 
 needs_compiler = pytest.mark.skipif(

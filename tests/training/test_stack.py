@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 import torch
 from helpers import SMALL_BEST, SMALL_PAPER, inflection_job
+from torch.utils._python_dispatch import TorchDispatchMode
+from torch.utils._pytree import tree_leaves
 
 from hf_xfer.inflection.prediction import predict
 from hf_xfer.inflection.recipes.best import BestSettings
@@ -98,3 +100,31 @@ def test_aligning_a_stack_leaves_each_batch_as_drawn_and_saves_padding():
     widths = np.array(examples.schedule(aligned).widths)
     assert widths.sum() < 0.93 * np.sum(examples.schedule(drawn).widths)
     assert abs(np.corrcoef(widths[:, 0], range(200))[0, 1]) < 0.2  # not short ones first
+
+
+@pytest.mark.parametrize("recipe", ["paper", "best"])
+def test_a_step_reads_nothing_back_and_keeps_to_one_device(recipe, words):
+    """Either would stop a CUDA graph. Tensors on `meta` have no values, and mix with no others."""
+    trainer_class, settings = {
+        "paper": (PaperTrainer, PaperSettings(**SMALL_PAPER)),
+        "best": (BestTrainer, BestSettings(**SMALL_BEST)),
+    }[recipe]
+    job = inflection_job(rows(words, "es", "es"), rows(words, "pt", "pt"), settings=settings)
+    trainer = trainer_class([job], torch.device("meta"))
+    trainer.begin_epoch(0)
+    step, devices = trainer.replayed.step, set()
+
+    class Watching(TorchDispatchMode):
+        def __torch_dispatch__(self, operation, types, args=(), kwargs=None):
+            # Some operations would let a tensor on the host pass, such as an index.
+            tensors = [each for each in tree_leaves((args, kwargs)) if torch.is_tensor(each)]
+            devices.update(each.device.type for each in tensors)
+            return operation(*args, **kwargs or {})
+
+    def watched(*batch):
+        with Watching():
+            step(*batch)
+
+    trainer.replayed.step = watched
+    trainer.step(0, 0)
+    assert devices == {"meta"}

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from pydantic import Field
 
 from ...studies.recipe import Recipe, Workload
-from ...studies.settings import BatchSize, Epochs, Rate, Settings, Width
+from ...studies.settings import BatchSize, Epochs, Rate, Settings, Share, Width
 from ..job import InflectionJob
 
 if TYPE_CHECKING:
@@ -22,10 +22,8 @@ class PaperSettings(Settings):
     clip: Rate = 1.0
     hidden_size: Annotated[Width, Field(multiple_of=2)] = 100
     embedding_size: Width = 300
-    readout: Literal["maxout", "tanh"] = "maxout"
+    dropout: Share = 0.5  # of the maxout units
     initialization: Literal["identity", "random"] = "identity"
-    # Batches of like length need less padding, but the model learns less from each epoch.
-    sort_batches: bool = False
 
 
 PaperJob = InflectionJob[PaperSettings]
@@ -37,7 +35,7 @@ def steps_per_epoch(job: PaperJob) -> int:
 
 class Paper(Recipe[PaperJob]):
     name = "paper"
-    revision = 1
+    revision = 2
     description = (
         "The GRU encoder-decoder with attention of Jin & Kann (2017), trained with Adadelta and "
         "kept at its best epoch on dev data."
@@ -46,9 +44,8 @@ class Paper(Recipe[PaperJob]):
 
     def workload(self, job: PaperJob) -> Workload:
         settings, steps = job.settings, steps_per_epoch(job)
-        alike = settings.model_dump(
-            exclude={"learning_rate", "clip"}
-        )  # these may differ in a stack
+        # The runs of a stack may differ in these two settings.
+        alike = settings.model_dump(exclude={"learning_rate", "clip"})
         work = settings.epochs * steps * settings.batch_size
         return Workload(work, threads=1, stack_key=(steps, *alike.items()))
 

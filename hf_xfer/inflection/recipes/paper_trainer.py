@@ -5,13 +5,13 @@ import torch
 from pydantic import JsonValue
 from torch import Tensor
 
-from ...models import gru_network
 from ...models.configuration_inflector import GruInflectorConfig
 from ...models.modeling_inflector import GruInflector
 from ...models.stacked_ops import PAD
 from ...models.tokenization_inflection import InflectionTokenizer
 from ...training.batches import Example, Examples
 from ...training.stack import adadelta, adadelta_state
+from ...training.teacher_forcing import letter_log_probs
 from ..job import TrainedInflector
 from ..vocabulary import build_tokenizer, vocabulary_sizes
 from ..word_lists import Row
@@ -34,15 +34,16 @@ def _encode(tokenizer: InflectionTokenizer, rows: list[Row]) -> list[Example]:
 class PaperTrainer(StackTrainer):
     def __init__(self, jobs: list[PaperJob], device: torch.device) -> None:
         shape = jobs[0].settings.model_dump(
-            include={"hidden_size", "embedding_size", "readout", "initialization"}
+            include={"hidden_size", "embedding_size", "dropout", "initialization"}
         )
         self.tokenizers = [build_tokenizer(job.training, byte_fallback=False) for job in jobs]
         self.configs = [GruInflectorConfig(**shape, **vocabulary_sizes(t)) for t in self.tokenizers]
         rows = [
-            [gru_network.initial_weights(config, torch.Generator().manual_seed(job.seed))]
+            [GruInflector.from_seed(config, job.seed).state_dict()]
             for job, config in zip(jobs, self.configs, strict=True)
         ]
         super().__init__(jobs, rows, device)
+        self.model = self.stacked_model(GruInflector, self.configs)
         pairs = list(zip(self.tokenizers, jobs, strict=True))
         self.examples = Examples([_encode(t, job.training.rows) for t, job in pairs], device)
         self.dev_rows = [sorted(job.dev, key=lambda row: len(row.form)) for job in jobs]
@@ -56,16 +57,26 @@ class PaperTrainer(StackTrainer):
         return steps_per_epoch(self.jobs[0])
 
     def begin_epoch(self, epoch: int) -> None:
-        cut = self.examples.by_length if self.settings.sort_batches else self.examples.as_drawn
         batches = []
         for row, job in enumerate(self.jobs):
             order = np.random.default_rng([job.seed, epoch]).permutation(self.examples.counts[row])
-            batches.append(cut(row, order, self.settings.batch_size, epoch))
+            batches.append(self.examples.as_drawn(row, order, self.settings.batch_size, epoch))
         self.schedule = self.examples.schedule(np.stack(batches))
 
+    def step(self, epoch: int, step: int) -> None:
+        labels, input_ids = self.schedule[step]
+        # One mask serves the whole stack, whose runs have other words in each place anyway. It is
+        # drawn letter by letter, so that padding for a longer word only adds to its end.
+        shape = (labels.shape[2], labels.shape[1], self.settings.hidden_size // 2)
+        noise = np.random.default_rng([epoch, step]).random(shape, np.float32)
+        mask = torch.from_numpy((noise >= self.settings.dropout) / (1 - self.settings.dropout))
+        self.replayed(labels, input_ids, mask.to(self.device, self.model.dtype))
+
     def log_likelihood(self, *batch: Tensor) -> Tensor:
-        labels, input_ids = batch
-        return gru_network.log_likelihood(self.stack.weights, input_ids, labels)
+        labels, input_ids, mask = batch
+        log_probs = letter_log_probs(self.model, input_ids, labels, mask)
+        chosen = log_probs.gather(-1, labels.mT.unsqueeze(-1)).squeeze(-1)
+        return chosen.masked_fill(labels.mT == PAD, 0).sum(1)
 
     def update(self, scale: Tensor, *batch: Tensor) -> None:
         stack = self.stack
@@ -78,7 +89,7 @@ class PaperTrainer(StackTrainer):
             return [None] * len(self.jobs)
         pieces = []
         for labels, input_ids in self.dev.in_order(_SCORING_BATCH):
-            choices = gru_network.teacher_forced(self.stack.weights, input_ids, labels).argmax(-1)
+            choices = letter_log_probs(self.model, input_ids, labels).argmax(-1).mT
             pieces.append(((choices == labels) | (labels == PAD)).all(-1))
         accuracies: list[float | None] = []
         for rows, matched in zip(self.dev_rows, torch.cat(pieces, 1).tolist(), strict=True):

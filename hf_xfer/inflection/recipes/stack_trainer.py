@@ -1,5 +1,6 @@
 """What the two inflection recipes share: a stack of runs, stepped together."""
 
+import copy
 import math
 from abc import abstractmethod
 from collections.abc import Sequence
@@ -8,9 +9,12 @@ from typing import Any, TypeVar
 import torch
 from torch import Tensor
 
+from ...models.configuration_inflector import InflectorConfig
+from ...models.migration import upgrade_weights
 from ...models.modeling_inflector import Inflector
 from ...models.stacked_ops import PAD, Weights
 from ...training.batches import Schedule
+from ...training.gru_derivatives import use_fast_scans
 from ...training.hardware import Replayed, working_dtype
 from ...training.loop import Trainer
 from ...training.stack import Stack
@@ -79,8 +83,21 @@ class StackTrainer(Trainer[TrainedInflector]):
         return not (weights_are_finite and all(map(math.isfinite, losses)))
 
     def build_model(self, model_class: type[Model], config: Any, weights: Weights) -> Model:
-        model = model_class(config)
-        model.to(self.stack.flat)
-        model.weights.load_state_dict(weights)
-        model.eval()
+        """A finished model, from the result of `stack.unstack`."""
+        joined = {name: weight.flatten(0, 1) for name, weight in weights.items()}
+        if "output_bias" in weights:  # as `edit_network` names them
+            joined = upgrade_weights(weights)
+        model = model_class.unfilled(config)
+        model.load_state_dict(joined, assign=True)
+        return model
+
+    def stacked_model(self, model_class: type[Model], configs: Sequence[InflectorConfig]) -> Model:
+        """The whole stack as one model, with room for the largest of its runs' vocabularies."""
+        config = copy.deepcopy(configs[0])
+        config.members = len(self.stack.flat)
+        config.vocab_size = max(each.vocab_size for each in configs)
+        config.input_vocab_size = max(each.input_vocab_size for each in configs)
+        model = model_class.unfilled(config)
+        self.stack.attach(model)
+        use_fast_scans(model)
         return model

@@ -13,6 +13,9 @@ sources:
   italian: conll2017:italian
   catalan: conll2017:catalan
   portuguese: conll2017:portuguese
+# Their data predates CoNLL 2017. The same group's Spanish of 2016 shows no negative imperatives
+# (no cantes) and no reflexives (me lavo). Here those are the forms of several words.
+single_words: true
 source_size: 12000
 target_sizes: [50, 200]
 conditions: [none, original, l-ciph, t-ciph, l-emb, t-emb, l-emb-sep, t-emb-sep]
