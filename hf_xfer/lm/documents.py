@@ -86,16 +86,16 @@ def _record_paragraphs(records: Iterable[dict[str, Any]], name: str) -> Iterator
             yield from paragraphs_of(text.splitlines())
 
 
-def _paragraphs(location: str, encoding: str) -> Iterator[str]:
+def _paragraphs(location: str, encoding: str, in_order: bool) -> Iterator[str]:
     if isinstance(location, InMemory):
         return _record_paragraphs(location.records(), location)
     if sources.is_hub(location):
         dataset = sources.load_hub_split(location, streaming=True)
-        return _record_paragraphs(sampled_records(dataset), location)
+        return _record_paragraphs(dataset if in_order else sampled_records(dataset), location)
     files = files_of(location)
     return _in_turns(
         itertools.chain.from_iterable(_file_paragraphs(files[i], encoding) for i in stratum)
-        for stratum in strata(len(files))
+        for stratum in ([range(len(files))] if in_order else strata(len(files)))
     )
 
 
@@ -112,12 +112,17 @@ def _in_turns(streams: Iterable[Iterator[str]]) -> Iterator[str]:
     return (paragraph for _, paragraph in merged)
 
 
-def read_sentences(locations: Sequence[str], language: str, encoding: str) -> Iterator[str]:
-    """Sentences of all `locations`, which take turns so that any first part samples them all."""
+def read_sentences(
+    locations: Sequence[str], language: str, encoding: str, *, in_order: bool = False
+) -> Iterator[str]:
+    """Sentences of all `locations`, which take turns so that any first part samples them all.
+
+    So do the files of a folder and the shards of a data set, unless they are wanted `in_order`.
+    """
     code = language_code(language)
     if language and not code:
         log.info("'%s' names no known language, so sentences end as in English.", language)
-    for paragraph in _in_turns(_paragraphs(location, encoding) for location in locations):
+    for paragraph in _in_turns(_paragraphs(at, encoding, in_order) for at in locations):
         for piece in _PIECE.findall(paragraph) if len(paragraph) > 20_000 else [paragraph]:
             # The splitter takes `<` for a bracket, and would end no sentence before the next `>`.
             for sentence in sentencex.segment(code or "en", piece.replace("<", "\0")):

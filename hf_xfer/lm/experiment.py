@@ -16,7 +16,7 @@ from .preparation import content_digest, prepare_corpus, shares_text
 from .records import LanguageModelResults
 from .study import LanguageModelStudy
 from .summary import LanguageModelSummary, summarise
-from .treebanks import read_treebank
+from .treebanks import can_fit, not_in, read_treebank
 
 log = logging.getLogger(__name__)
 
@@ -33,6 +33,7 @@ class LanguageModelExperiment(Experiment[LanguageModelJob[Any]]):
             for target in study.all_targets
         }
         self.treebanks = {n: read_treebank(Path(at), encoding) for n, at in study.treebanks.items()}
+        self._check_treebanks()
         self.targets = {
             name: self._prepare(name, target.text, "target_sizes", self._held_out(name))
             for name, target in study.all_targets.items()
@@ -57,6 +58,17 @@ class LanguageModelExperiment(Experiment[LanguageModelJob[Any]]):
             name: digest([content_digest(locations), self.treebanks.get(name)])
             for name, locations in study.sources.items()
         }
+
+    def _check_treebanks(self) -> None:
+        for target in self.study.all_targets:
+            groups = self.study.source_groups(target).values()
+            for source in self.treebanks.keys() & {name for group in groups for name in group}:
+                if not can_fit(not_in(self.treebanks[source], self.treebanks[target])):
+                    problem = (
+                        f"it has the same sentences as the treebank of {target}, so the probe "
+                        "would be scored on what it was fitted on. Give each language its own."
+                    )
+                    raise Invalid(("treebanks", source), problem)
 
     def _held_out(self, name: str) -> dict[str, list[str]]:
         """The locations of a target's dev and test text, where the study gives them."""

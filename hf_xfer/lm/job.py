@@ -66,5 +66,8 @@ class TrainedLanguageModel(NamedTuple):
         from .vocabulary import tokenizer_subfolder
 
         self.model.save_pretrained(folder)
+        languages = list(self.tokenizers)
         for language, tokenizer in self.tokenizers.items():
-            tokenizer.save_pretrained(folder / tokenizer_subfolder(language, list(self.tokenizers)))
+            # A tokenizer that serves all languages is saved once.
+            if language == languages[0] or tokenizer is not self.tokenizers[languages[0]]:
+                tokenizer.save_pretrained(folder / tokenizer_subfolder(language, languages))

@@ -1,6 +1,7 @@
-"""Agreement benchmarks: Gulordava's .tab files, CLAMS, BLiMP and MultiBLiMP."""
+"""Agreement benchmarks: Gulordava's .tab files, CLAMS, BLiMP and its relatives, or any table."""
 
 import itertools
+import logging
 import os
 import re
 from collections.abc import Iterator
@@ -10,15 +11,24 @@ from typing import Any, NamedTuple
 from .. import limits
 from ..errors import UserError
 from ..io import sources
+from ..io.in_memory import InMemory
 from ..io.sources import Location
-from ..io.tables import Line, clean, from_records, read_table
-from ..io.text_files import numbered_lines, plain_suffix
+from ..io.tables import Line, clean, from_records, in_memory_table, read_table
+from ..io.text_files import STANDARD_INPUT, numbered_lines, plain_suffix
+from .documents import files_of
+from .pair_columns import KNOWN_COLUMNS, PairColumns, chosen_columns, heading
 
-_SENTENCE_COLUMNS = (("sentence_good", "sentence_bad"), ("sen", "wrong_sen"), ("good", "bad"))
+log = logging.getLogger(__name__)
+
+_HEADINGS = "|".join(known.bad.replace("_", ".") for known in KNOWN_COLUMNS if known.bad != "bad")
 _PAIR_MARKS = re.compile(
-    r'^\W*(true|false)"?\s*(\t|[,;]\S)|(sentence.good|wrong.sen|constr.id)(["\t,;]|$)',
+    r'^\W*(true|false)"?\s*(\t|[,;]\S)'  # CLAMS
+    rf'|(^|["\t,;])\s*({_HEADINGS}|constr.id)\s*("\s*[:,;\t]|"?$|[\t,;]\S)'
+    r'|^\W*good"?[\t,;]"?bad\W*$'
+    r'|^\s*\{\s*"(?!(.*")?text"\s*:)',  # JSON without "text" cannot be running text
     re.IGNORECASE,
 )
+_OWN_FIELDS = ("prefix", "kind", "attractors", "cluster")
 Records = list[tuple[int, dict[str, str]]]
 
 
@@ -35,30 +45,65 @@ class Pair(NamedTuple):
 
 
 def holds_pairs(location: Location, encoding: str) -> bool:
-    """Whether a file is a benchmark, as against running text."""
+    """Whether a file, a folder or a data set is a benchmark, as against running text."""
     name = os.fspath(location)
-    if sources.is_named(name):
-        return True
+    if isinstance(name, InMemory):
+        return "text" not in next(name.records(), {})
     if sources.is_hub(name):
-        return "text" not in next(iter(sources.load_hub_split(name, streaming=True)))
-    if plain_suffix(Path(name)) in {".tab", ".tsv", ".csv", ".parquet", ".xlsx"}:
+        return "text" not in next(iter(sources.load_hub_split(name, streaming=True)), {})
+    if Path(name).is_dir():
+        return any(holds_pairs(path, encoding) for path in files_of(name))
+    is_table = plain_suffix(Path(name)) in {".tab", ".tsv", ".csv", ".parquet", ".xlsx"}
+    if is_table or sources.is_named(name):
+        return True
+    if name == STANDARD_INPUT:  # it cannot be read twice
         return True
     lines = itertools.islice(numbered_lines(Path(name), encoding), 10)
-    return not Path(name).is_dir() and any(_PAIR_MARKS.search(line) for _, line in lines)
+    return any(_PAIR_MARKS.search(line) for _, line in lines)
+
+
+def read_benchmark(
+    location: Location, encoding: str = "utf-8", columns: str | None = None
+) -> dict[str, list[Pair]]:
+    """The pairs of each file of a folder, by its name. Anything else has the one name ""."""
+    name = os.fspath(location)
+    if isinstance(name, InMemory) or not Path(name).is_dir():
+        return {"": _read(name, encoding, columns)}
+    files = {path.relative_to(name).as_posix(): path for path in files_of(name)}
+    others = [] if columns else [n for n, path in files.items() if not holds_pairs(path, encoding)]
+    if len(others) == len(files):
+        raise UserError(f"{name} has no file of minimal pairs. Give a folder that has.")
+    if others:
+        log.warning("%s: left out, as they are not minimal pairs: %s.", name, ", ".join(others))
+    return {n: _read(str(path), encoding, columns) for n, path in files.items() if n not in others}
 
 
 def read_pairs(location: Location, encoding: str = "utf-8") -> list[Pair]:
-    name = os.fspath(location)
+    """One benchmark of a study. In a folder, each file is one construction."""
+    return [
+        pair._replace(construction=file, cluster=f"{file} {pair.cluster}") if file else pair
+        for file, pairs in read_benchmark(location, encoding).items()
+        for pair in pairs
+    ]
+
+
+def _table(name: str, encoding: str) -> list[Line]:
+    if isinstance(name, InMemory):
+        return in_memory_table(name.table)
     if sources.is_hub(name):
-        table = list(from_records(enumerate(sources.load_hub_split(name), 1)))
-    elif sources.is_named(name):
-        table = read_table(sources.fetch(name)[0], quoted=True)
-    else:
-        table = read_table(Path(name), encoding)
-        if any("constr_id" in map(_heading, line.cells) for line in table[:10]):
-            table = read_table(Path(name), encoding, quoted=True)
+        return list(from_records(enumerate(sources.load_hub_split(name), 1)))
+    if sources.is_named(name):
+        return read_table(sources.fetch(name)[0], quoted=True)
+    table = read_table(Path(name), encoding)
+    if name != STANDARD_INPUT and any("constr_id" in _headings(line) for line in table[:10]):
+        return read_table(Path(name), encoding, quoted=True)
+    return table
+
+
+def _read(name: str, encoding: str, columns: str | None) -> list[Pair]:
+    table = _table(name, encoding)
     pairs: list[Pair] = []
-    for number, pair in _parse(name, table):
+    for number, pair in _parse_chosen(name, table, columns) if columns else _parse(name, table):
         if not pair.good or not pair.bad:
             raise UserError(f"{name}, line {number}: one member of the pair is empty. Fill it in.")
         if len(f"{pair.prefix} {pair.good} {pair.bad}".split()) > 2 * limits.SENTENCE_TOKENS:
@@ -75,28 +120,30 @@ def _text(cell: Any) -> str:
     return "" if cell is None else clean(str(cell))
 
 
-def _heading(cell: Any) -> str:
-    return re.sub("[ -]", "_", _text(cell).lower())
+def _headings(line: Line) -> list[str]:
+    return [heading(_text(cell)) for cell in line.cells]
 
 
 def _parse(name: str, table: list[Line]) -> Iterator[tuple[int, Pair]]:
     for start, header in enumerate(table[:10]):
-        columns = [_heading(cell) for cell in header.cells]
-        if start == 0 and columns[0] in {"true", "false"}:
+        columns = _headings(header)
+        if start == 0 and columns[:1] in (["true"], ["false"]):
             return _clams(name, _records(name, ["label", "sentence"], table))
         if {"prefix", "form", "class"} <= set(columns):
             return _gulordava(name, _records(name, columns, table[start + 1 :]))
-        for good, bad in _SENTENCE_COLUMNS:
-            if good in columns and bad in columns:
-                records = _records(name, columns, table[start + 1 :])
-                return (
-                    (number, _named_pair(name, number, row, good, bad)) for number, row in records
-                )
+        for known in KNOWN_COLUMNS:
+            if known.are_in(columns):
+                return _named_pairs(name, _records(name, columns, table[start + 1 :]), known)
     raise UserError(
         f"{name}, line 1: not a file of minimal pairs. It needs the columns prefix, form and class "
-        "(Gulordava), sentence_good and sentence_bad (BLiMP), sen and wrong_sen (MultiBLiMP), or "
-        "lines that start with True or False (CLAMS)."
+        "(Gulordava), sentence_good and sentence_bad (BLiMP), or lines that start with True or "
+        "False (CLAMS). Name any other columns with --columns good=HEADING,bad=HEADING."
     )
+
+
+def _parse_chosen(name: str, table: list[Line], option: str) -> Iterator[tuple[int, Pair]]:
+    chosen, columns, start = chosen_columns(name, option, [_headings(line) for line in table[:10]])
+    return _named_pairs(name, _records(name, columns, table[start:]), chosen)
 
 
 def _records(name: str, columns: list[str], lines: list[Line]) -> Records:
@@ -112,20 +159,17 @@ def _records(name: str, columns: list[str], lines: list[Line]) -> Records:
     return records
 
 
-def _named_pair(name: str, number: int, row: dict[str, str], good: str, bad: str) -> Pair:
-    construction = row.get("uid") or row.get("phenomenon") or row.get("construction", "")
-    pair = Pair("", row[good], row[bad], construction=construction)
-    if good != "good":
-        return pair
-    # The columns that `hf-xfer dataset` writes.
-    own = {
-        field: row[field] for field in ("prefix", "kind", "attractors", "cluster") if field in row
-    }
-    return pair._replace(
-        **own,
-        good_frequency=_frequency(name, number, row.get("good_frequency")),
-        bad_frequency=_frequency(name, number, row.get("bad_frequency")),
-    )
+def _named_pairs(name: str, records: Records, columns: PairColumns) -> Iterator[tuple[int, Pair]]:
+    for number, row in records:
+        construction = row.get("uid") or row.get("phenomenon") or row.get("construction", "")
+        prefix = row[columns.prefix] if columns.prefix else ""
+        pair = Pair(prefix, row[columns.good], row[columns.bad], construction=construction)
+        if columns == ("good", "bad", ""):  # the columns that `hf-xfer dataset` writes
+            own: dict[str, Any] = {f: row[f] for f in _OWN_FIELDS if f in row}
+            for field in ("good_frequency", "bad_frequency"):
+                own[field] = _frequency(name, number, row.get(field))
+            pair = pair._replace(**own)
+        yield number, pair
 
 
 def _frequency(name: str, number: int, cell: str | None) -> int | None:

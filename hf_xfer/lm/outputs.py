@@ -5,44 +5,55 @@ from pathlib import Path
 from typing import Any
 
 from ..io.files import write_text
+from ..io.tsv import tsv_text
 from ..studies import records
+from ..training.callers_process import left_as_found
 from .agreement import score_pairs
 from .job import LanguageModelJob, TrainedLanguageModel
 from .minimal_pairs import Pair
-from .perplexity import perplexities
-from .phases import held_out, word_vocabulary
+from .perplexity import sentence_losses
 from .probing import Side, probe
 from .records import LanguageModelResults
 from .scores import judge_pairs
 from .summary import benchmark_scores
+from .tokenizing import adds_start, has_whole_words, start_id
+from .treebanks import Sentence, not_in
+
+_COLUMNS = ["benchmark", "prefix", "good", "bad", "good_log_probability", "bad_log_probability"]
 
 
+@left_as_found()
 def score_run(
     job: LanguageModelJob[Any],
     trained: TrainedLanguageModel,
     benchmarks: Mapping[str, list[Pair]],
-    treebanks: Mapping[str, Any],
+    treebanks: Mapping[str, list[Sentence]],
     folder: Path,
 ) -> LanguageModelResults:
     model, tokenizers, facts = trained
-    target, source, vocabulary = job.run.target, job.run.source, word_vocabulary(job)
-    tokens = vocabulary.tokens(target)
-    fields: dict[str, Any] = {**facts, "languages": list(job.corpora), "benchmarks": {}}
+    target, *sources = job.corpora
+    corpus, tokenizer = job.corpora[target], tokenizers[target]
+    model.eval()
+    fields: dict[str, Any] = {
+        **facts,
+        "languages": list(job.corpora),
+        "has_subwords": not has_whole_words(tokenizer),
+        # Cards are published, so their prompt is only the start of a sentence.
+        "example": ["" if adds_start(tokenizer) else tokenizer.decode([start_id(tokenizer)])],
+        "benchmarks": {},
+    }
     for split in ("dev", "test"):
-        sentences = [ids.tolist() for ids in held_out(job, split, target, vocabulary).sentences()]
-        fields |= {f"{split}_{k}": v for k, v in perplexities(model, tokens, sentences).items()}
-    fields["example"] = [" ".join(tokens[token] for token in sentences[0][:-1][:3])]
-    lines = ["benchmark\tprefix\tgood\tbad\tgood_log_probability\tbad_log_probability"]
+        losses = sentence_losses(model, tokenizer, list(corpus.sentences(corpus.tokens(split))))
+        fields |= {f"{split}_{name}": value for name, value in losses.scores().items()}
+    fields["test_blocks"] = losses.blocks()
+    lines = []
     for name, pairs in benchmarks.items():
-        good, bad = score_pairs(model, tokenizers[target], pairs)
+        good, bad = score_pairs(model, tokenizer, pairs)
         fields["benchmarks"][name] = benchmark_scores(pairs, judge_pairs(good, bad))
-        for pair, *scores in zip(pairs, good, bad, strict=True):
-            shown = ("" if score is None else f"{score:.5f}" for score in scores)
-            lines.append("\t".join([name, *pair[:3], *shown]))
+        lines += [(name, *pair[:3], g, b) for pair, g, b in zip(pairs, good, bad, strict=True)]
     if benchmarks:
-        write_text(folder / records.PREDICTIONS, "\n".join(lines) + "\n")
-    if source in treebanks:
-        fields["probe"] = probe(
-            model, *(Side(tokenizers[n], treebanks[n]) for n in (source, target))
-        )
+        write_text(folder / records.PREDICTIONS, tsv_text(_COLUMNS, lines))
+    if tagged := [source for source in sources if source in treebanks]:
+        train = [Side(tokenizers[n], not_in(treebanks[n], treebanks[target])) for n in tagged]
+        fields["probe"] = probe(model, train, Side(tokenizer, treebanks[target]))
     return LanguageModelResults(**fields)

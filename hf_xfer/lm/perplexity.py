@@ -1,84 +1,101 @@
-"""Hidden states and perplexity of the LSTM. Each sentence is read on its own."""
+"""Perplexity for each word, whatever the model's tokens are. Each sentence is read on its own."""
 
 import math
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor
 
-from ..io.padding import pad
-from ..models.modeling_lstm import LstmLanguageModel
+from .likelihood import Floats, likelihood
+from .records import PerplexityBlocks
+from .scores import block_sums
+from .states import Ids
+from .tokenizing import encode_with_spans, has_whole_words, sentence_ids, unknown_id, words_of
 from .vocabulary import is_foreign
-from .words import UNKNOWN
-
-Ids = Sequence[int]
-_LOGITS_AT_ONCE = 30_000_000
+from .words import UNKNOWN, split_words
 
 
-def length_batches(sequences: Sequence[Ids], tokens: int) -> Iterator[tuple[list[int], Tensor]]:
-    """Indices of sequences of like length, and those sequences padded on the right."""
-    waiting = sorted(range(len(sequences)), key=lambda index: len(sequences[index]))
-    while waiting:
-        count = max(1, tokens // len(sequences[waiting[-1]]))
-        batch = waiting[-count:]
-        del waiting[-count:]
-        yield batch, torch.from_numpy(pad([sequences[index] for index in batch]))
+class Losses(NamedTuple):
+    """One sum for each sentence. Losses are in nats, and a sentence's end counts as a word."""
 
+    words: Floats
+    loss: Floats
+    known_words: Floats
+    known_loss: Floats
+    # Only for a vocabulary that has another language's words too.
+    renormalised_loss: Floats | None
+    leak: Floats | None
 
-@torch.no_grad()
-def hidden_states(model: LstmLanguageModel, sequences: Sequence[Ids]) -> list[Tensor]:
-    """The top layer's state [length, hidden] after each token of each sequence."""
-    states: dict[int, Tensor] = {}
-    for batch, ids in length_batches(sequences, 4096):
-        outputs = model.recur(model.embed_tokens(ids.to(model.device)))[0]
-        states |= {
-            index: row[: len(sequences[index])] for index, row in zip(batch, outputs, strict=True)
+    def scores(self) -> dict[str, float]:
+        words, known = self.words.sum(), self.known_words.sum()
+        scores = {
+            "n": int(words),
+            "coverage": float(known / words),
+            "loss": float(self.loss.sum() / words),
+            "perplexity": _exp(self.loss.sum() / words),
+            "perplexity_without_unk": _exp(self.known_loss.sum() / known),
         }
-    return [states[index] for index in range(len(sequences))]
+        if self.renormalised_loss is not None and self.leak is not None:
+            scores["perplexity_renormalised"] = _exp(self.renormalised_loss.sum() / words)
+            scores["leak"] = float(self.leak.sum() / words)
+        return scores
+
+    def blocks(self) -> PerplexityBlocks:
+        fields = {name: getattr(self, name) for name in PerplexityBlocks.model_fields}
+        sums = {name: block_sums(values) for name, values in fields.items() if values is not None}
+        return PerplexityBlocks.model_validate(sums)
 
 
-@torch.no_grad()
-def log_probabilities(model: LstmLanguageModel, states: Tensor) -> Iterator[Tensor]:
-    """Next-word log-probabilities [some states, words], piece by piece."""
-    for piece in states.split(max(1, _LOGITS_AT_ONCE // model.config.vocab_size)):
-        yield model.lm_head(piece).log_softmax(-1)
+def mean_loss(model: Any, sentences: Sequence[Ids]) -> float:
+    """Nats for each token of `sentences`, apart from the start token that each begins with."""
+    return float(-likelihood(model, sentences).log_probabilities.mean())
 
 
-def perplexities(
-    model: LstmLanguageModel, tokens: list[str], sentences: Sequence[Ids]
-) -> dict[str, Any]:
-    """`sentences` end in `<eos>`; `tokens` is the vocabulary as their language sees it."""
-    foreign = torch.tensor([is_foreign(token) for token in tokens], device=model.device)
-    is_bilingual, unknown = bool(foreign.any()), tokens.index(UNKNOWN)
-    total = torch.zeros(4, dtype=torch.float64, device=model.device)
-    for first in range(0, len(sentences), 2000):
-        group = sentences[first : first + 2000]
-        states = torch.cat(hidden_states(model, [[ids[-1], *ids[:-1]] for ids in group]))
-        targets = torch.tensor([token for ids in group for token in ids], device=model.device)
-        for log_probs in log_probabilities(model, states):
-            wanted, targets = targets[: len(log_probs)], targets[len(log_probs) :]
-            losses = -log_probs.gather(1, wanted[:, None])[:, 0]
-            own = (
-                log_probs.exp_() @ (~foreign).to(log_probs)
-                if is_bilingual
-                else torch.ones_like(losses)
-            )
-            parts = [losses, losses * (wanted != unknown), losses + own.log(), 1 - own]
-            total += torch.stack(parts).double().sum(1)
-    count = sum(map(len, sentences))
-    known = count - sum(ids.count(unknown) for ids in sentences)
-    loss, known_loss, renormalised, leak = total.tolist()
-    scores = {
-        "n": count,
-        "coverage": known / count,
-        "loss": loss / count,
-        "perplexity": _exp(loss / count),
-        "perplexity_without_unk": _exp(known_loss / known),
-    }
-    if is_bilingual:
-        scores |= {"perplexity_renormalised": _exp(renormalised / count), "leak": leak / count}
-    return scores
+def perplexities(model: Any, tokens: list[str], sentences: Sequence[Ids]) -> dict[str, float]:
+    return {"loss": mean_loss(model, [[ids[-1], *ids[:-1], ids[-1]] for ids in sentences])}
+
+
+def sentence_losses(model: Any, tokenizer: Any, sentences: Sequence[str]) -> Losses:
+    sequences, own = sentence_ids(tokenizer, sentences), _own_tokens(tokenizer)
+    scored = likelihood(model, sequences, own=own)
+
+    def summed(values: Any) -> Floats:
+        sums: Floats = np.add.reduceat(values, scored.bounds[:-1], dtype=float)
+        return sums
+
+    losses, unknown = -scored.log_probabilities, unknown_id(tokenizer)
+    is_unknown = np.array([token == unknown for ids in sequences for token in ids[1:]])
+    unknown_words = summed(is_unknown)
+    if has_whole_words(tokenizer):
+        words = np.diff(scored.bounds).astype(float)
+    else:
+        words = np.array([len(split_words(sentence)) + 1.0 for sentence in sentences])
+        # A word is unknown as a whole if any of its tokens is.
+        for index in np.flatnonzero(unknown_words):
+            marks = is_unknown[scored.bounds[index] : scored.bounds[index + 1]]
+            ((_, spans),) = encode_with_spans(tokenizer, [sentences[index]])
+            lacking = [w for w in words_of(sentences[index], spans, False) if marks[w.tokens].any()]
+            unknown_words[index] = len(lacking)
+            for word in lacking:
+                marks[word.tokens] = True
+    return Losses(
+        words,
+        summed(losses),
+        words - unknown_words,
+        summed(losses * ~is_unknown),
+        None if own is None else summed(losses + scored.log_own_shares),
+        None if own is None else summed(-np.expm1(scored.log_own_shares)),
+    )
+
+
+def _own_tokens(tokenizer: Any) -> Tensor | None:
+    """A mask of the tokens that are not another language's alone, if the vocabulary has such."""
+    vocabulary = tokenizer.get_vocab() if has_whole_words(tokenizer) else {}
+    if not any(token.endswith(f":{UNKNOWN}") for token in vocabulary):
+        return None
+    return torch.tensor([not is_foreign(token) for token in sorted(vocabulary, key=vocabulary.get)])
 
 
 def _exp(loss: float) -> float:

@@ -1,12 +1,33 @@
-"""How minimal pairs are scored. Studies, commands and `evaluate` modules all use these rules."""
+"""How language models are scored. Studies, commands and `evaluate` modules all use these rules."""
 
 import math
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
 
 from .minimal_pairs import Pair
 from .words import split_words
+
+_BLOCKS = 100
+
+
+class Surprisal(NamedTuple):
+    """One word of a text. Sentences and positions count from 1."""
+
+    sentence: int
+    position: int
+    word: str
+    surprisal: float  # in bits
+    unknown: bool  # the model lacks the word, so this is the surprisal of `<unk>`
+
+
+def block_sums(values: ArrayLike) -> list[float]:
+    """One value for each sentence, summed over blocks that depend only on how many there are."""
+    array = np.asarray(values, float)
+    return [round(float(b.sum()), 3) for b in np.array_split(array, min(_BLOCKS, len(array)))]
 
 
 def judge_pairs(good: Sequence[float | None], bad: Sequence[float | None]) -> list[bool | None]:
