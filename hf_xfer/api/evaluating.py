@@ -1,103 +1,120 @@
-"""Scoring a model on a file."""
+"""Scoring a model on a file. Torch is loaded once the arguments have been checked."""
 
+import logging
 import os
+from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from .. import limits
 from ..errors import UserError
-from ..inflection.scores import accepted_forms, edit_distances, inflection_scores
-from ..inflection.word_lists import Reading, read_rows
+from ..inflection.word_lists import Reading
+from ..io.in_memory import InMemory, is_table
 from ..io.sources import Location
-from ..lm import scores
-from ..lm.minimal_pairs import holds_pairs, read_pairs
-from .inflecting import predict_and_warn
+from ..io.tables import clean
+from ..lm.scores import Surprisal
+from ..lm.treebanks import can_fit, held_out_fifth, not_in, read_treebank
+from .scored_items import Evaluation, unigram_evaluation
 
-if TYPE_CHECKING:
-    from .loading import Loaded
+log = logging.getLogger(__name__)
 
 UNIGRAM = "unigram"
 
 
 def evaluate(
     model: Location,
-    file: Location,
+    file: Any,
     *,
     language: str | None = None,
     beams: int | None = None,
     encoding: str = "utf-8",
     columns: str | None = None,
+    items: Location | None = None,
 ) -> dict[str, Any]:
-    """An inflector on a word list; a language model on minimal pairs, or its perplexity on text.
+    """Score an inflector on a word list, or a language model on minimal pairs or running text.
 
-    The model `unigram` is the baseline that prefers the more frequent form of a Gulordava item.
+    Args:
+        model: A model's folder or Hub id. `unigram` is the baseline that prefers the more frequent
+            form of a Gulordava item.
+        file: A file, a folder, a data set's name, a `Dataset` or a `DataFrame`.
+        language: Which of the model's languages to use. The default is its target.
+        beams: The width of an inflector's search.
+        encoding: The encoding of text files.
+        columns: Which column is which, such as `lemma,tags,form` or `good=yes,bad=no`.
+        items: A TSV file to write, with a line for each row or pair.
+
+    Returns:
+        For an inflector, `accuracy` and `edit_distance` over the `n` rows that it was not trained
+        on. For minimal pairs, `accuracy` over the `n` that the vocabulary covers, and `by_file` for
+        a folder. For text, `perplexity` for each of `n` words.
+
+    Example:
+        >>> scores = hf_xfer.evaluate("unigram", "gulordava:italian")
+        >>> round(scores["accuracy"], 3), scores["n"]
+        (0.541, 1190)
     """
-    if os.fspath(model) == UNIGRAM and not Path(UNIGRAM).exists():
-        return _unigram(file, encoding)
+    name, reading = _named(file), Reading(encoding, columns)
     if beams is not None and not 1 <= beams <= limits.BEAMS:
         raise UserError(f"--beams goes from 1 to {limits.BEAMS}.")
-    from .loading import load
+    if items is not None:
+        _check_items(Path(items), name)
+    evaluation: Evaluation
+    if os.fspath(model) == UNIGRAM and not Path(UNIGRAM).exists():
+        if beams is not None or language is not None:
+            raise UserError("The unigram baseline takes no --beams or --language. Remove it.")
+        evaluation = unigram_evaluation(name, encoding, columns)
+    else:
+        from .scoring import evaluate_model
 
-    loaded = load(model, language)
-    if loaded.is_inflector:
-        return _inflection(loaded, file, Reading(encoding, columns), beams)
-    if os.fspath(file) != "-" and not holds_pairs(file, encoding):
-        return _perplexity(loaded, os.fspath(file), encoding)
-    from ..lm.agreement import score_pairs
-
-    pairs = read_pairs(file, encoding)
-    return scores.agreement_report(pairs, scores.judge_pairs(*score_pairs(*loaded[:2], pairs)))
-
-
-def _unigram(file: Location, encoding: str) -> dict[str, Any]:
-    pairs = read_pairs(file, encoding)
-    if all(pair.good_frequency is None for pair in pairs):
-        raise UserError(f"{file} has no `freq` column. A study counts the words of its own text.")
-    good, bad = [pair.good_frequency for pair in pairs], [pair.bad_frequency for pair in pairs]
-    return scores.agreement_report(pairs, scores.judge_pairs(good, bad))
+        evaluation = evaluate_model(model, name, reading, language, beams, items is not None)
+    if items is not None:
+        evaluation.write_items(Path(items))
+    return evaluation.scores
 
 
-def _inflection(
-    loaded: "Loaded", file: Location, reading: Reading, beams: int | None
-) -> dict[str, Any]:
-    from ..inflection.prediction import with_unseen_symbols
-
-    rows = read_rows(file, reading)
-    forms = [best.form for (best,) in predict_and_warn(loaded, rows, os.fspath(file), beams, 1)]
-    distances = edit_distances(forms, accepted_forms(rows))
-    unseen = len(with_unseen_symbols(loaded.tokenizer, rows, loaded.language))
-    # An inflector answers every row, even one with symbols that it has never seen.
-    counts = {"n": len(distances), "coverage": len(distances) / len(rows), "unseen": unseen}
-    return inflection_scores(distances) | counts
+def _named(file: Any) -> str:
+    name: str = InMemory.of(file, 1) if is_table(file) else os.fspath(file)
+    return name
 
 
-def _require_lstm(loaded: "Loaded", what: str) -> None:
-    from ..models.modeling_lstm import LstmLanguageModel
-
-    if not isinstance(loaded.model, LstmLanguageModel):
-        raise UserError(
-            f"{what} is for the language models of `hf-xfer train lm`. Give one of those."
-        )
+def _check_items(path: Path, scored: str) -> None:
+    if path.is_dir() or path.suffix.lower() in {".csv", ".xlsx", ".json", ".jsonl", ".parquet"}:
+        raise UserError(f"--items {path}: give the name of a TSV file, such as items.tsv.")
+    if path.resolve().is_relative_to(Path(scored).resolve()):
+        raise UserError(f"--items {path} would change what is being scored. Give another place.")
 
 
-def _perplexity(loaded: "Loaded", location: str, encoding: str) -> dict[str, Any]:
-    from ..lm.documents import read_sentences
-    from ..lm.perplexity import perplexities
-    from ..lm.words import UNKNOWN, split_words
+def surprisal(
+    model: Location,
+    text: Location | Iterable[str],
+    *,
+    language: str | None = None,
+    encoding: str = "utf-8",
+) -> list[Surprisal]:
+    """How unexpected each word is after the words before it in its sentence, in bits.
 
-    _require_lstm(loaded, f"{location} is not minimal pairs, and perplexity")
-    ids, size = loaded.tokenizer.get_vocab(), limits.SENTENCE_TOKENS
-    sentences = [
-        [
-            *(ids.get(word, ids[UNKNOWN]) for word in words[start : start + size]),
-            loaded.tokenizer.eos_token_id,
-        ]
-        for words in map(split_words, read_sentences([location], loaded.language, encoding))
-        for start in range(0, len(words), size)
-    ]
-    if not sentences:
-        raise UserError(f"{location} has no text. Give running text or minimal pairs.")
-    return perplexities(loaded.model, sorted(ids, key=ids.get), sentences)
+    Args:
+        model: The folder or Hub id of any causal language model.
+        text: Running text as `evaluate` takes it, or a list whose strings are a sentence each.
+        language: Which of the model's languages to use. The default is its target.
+        encoding: The encoding of text files.
+
+    Returns:
+        For each word or punctuation mark: `sentence` and `position`, which count from 1, `word`,
+        `surprisal`, which is summed over sub-words, and whether it is `unknown` to the model.
+
+    Example:
+        >>> [each.word for each in hf_xfer.surprisal("italian", ["L'amico dorme."])]
+        ["L'", 'amico', 'dorme', '.']
+    """
+    given: str | list[str]
+    if isinstance(text, str | os.PathLike) or is_table(text):
+        given = _named(text)
+    else:
+        given = [clean(sentence) for sentence in text]
+    from .scoring import surprisals
+
+    return surprisals(model, given, language, encoding)
 
 
 def probe(
@@ -109,17 +126,36 @@ def probe(
 ) -> dict[str, Any]:
     """Fit a part-of-speech tagger to hidden states in one language, and score it in another.
 
-    `train` and `test` are each a language of the model and a CoNLL-U file.
+    The tagger is never fitted on a sentence that it is scored on. If both sides are one treebank of
+    one language, a fifth of it is held out.
+
+    Args:
+        model: The folder or Hub id of any causal language model.
+        train: A language of the model, and the CoNLL-U file to fit on.
+        test: A language, and the file to score on.
+        encoding: The encoding of both files.
+
+    Returns:
+        `accuracy` over `n` words, beside the `majority_baseline` of always giving the commonest tag
+        and the `untrained_baseline` of the same network with random weights.
+
+    Example:
+        >>> list(hf_xfer.probe("italian", ("fr", "fr.conllu"), ("it", "it.conllu")))
+        ['accuracy', 'n', 'majority_baseline', 'untrained_baseline']
     """
-    from ..lm.treebanks import read_treebank
+    given, tested = (read_treebank(Path(path), encoding) for _, path in (train, test))
+    fitted = not_in(given, tested)
+    if not can_fit(fitted) and train[0] == test[0]:
+        log.warning("Both sides have the same sentences, so a fifth of them is held out.")
+        tested = held_out_fifth(tested)
+        fitted = not_in(given, tested)
+    elif can_fit(fitted) and (shared := len(given) - len(fitted)):
+        log.warning("Left out %d sentences of %s that are in %s too.", shared, train[1], test[1])
+    if not can_fit(fitted):
+        raise UserError(
+            f"--train {train[1]} has the same sentences as --test {test[1]}, so the probe would "
+            "be scored on what it was fitted on. Give each side a treebank of its own."
+        )
+    from .scoring import probe_model
 
-    treebanks = [read_treebank(Path(path), encoding) for _, path in (train, test)]
-    from ..lm import probing
-    from .loading import load
-
-    loaded = [load(model, language) for language, _ in (train, test)]
-    _require_lstm(loaded[0], "The probe")
-    sides = (
-        probing.Side(each.tokenizer, bank) for each, bank in zip(loaded, treebanks, strict=True)
-    )
-    return probing.probe(loaded[0].model, *sides)
+    return probe_model(model, (train[0], fitted), (test[0], tested))

@@ -19,7 +19,11 @@ def score_pairs(
 
     A pair whose tested words the tokenizer lacks gets None: it is never scored as `<unk>`.
     """
-    start, always_starts, unknown = start_id(tokenizer), adds_start(tokenizer), unknown_id(tokenizer)
+    start, always_starts, unknown = (
+        start_id(tokenizer),
+        adds_start(tokenizer),
+        unknown_id(tokenizer),
+    )
     texts = [f"{pair.prefix} {member}".strip() for pair in pairs for member in pair[1:3]]
     wholes, prefixes = encode(tokenizer, texts), encode(tokenizer, [p.prefix for p in pairs])
     covered, sequences, firsts = [], [], []

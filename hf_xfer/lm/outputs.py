@@ -16,7 +16,7 @@ from .probing import Side, probe
 from .records import LanguageModelResults
 from .scores import judge_pairs
 from .summary import benchmark_scores
-from .tokenizing import adds_start, has_whole_words, start_id
+from .tokenizing import has_whole_words
 from .treebanks import Sentence, not_in
 
 _COLUMNS = ["benchmark", "prefix", "good", "bad", "good_log_probability", "bad_log_probability"]
@@ -38,8 +38,6 @@ def score_run(
         **facts,
         "languages": list(job.corpora),
         "has_subwords": not has_whole_words(tokenizer),
-        # Cards are published, so their prompt is only the start of a sentence.
-        "example": ["" if adds_start(tokenizer) else tokenizer.decode([start_id(tokenizer)])],
         "benchmarks": {},
     }
     for split in ("dev", "test"):

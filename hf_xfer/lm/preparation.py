@@ -66,7 +66,7 @@ def _contents(location: str) -> list[str]:
         return [checksum.hexdigest()]
     if not sources.is_hub(location):
         return [sha256(path) for path in files_of(location) if path.exists()]
-    name, folder = sources.public_name(location), location.removeprefix(sources.HUB).split(":")[0]
+    name, folder = sources.public_name(location), sources.hub_split(location)[0]
     # A data set's README says which of its files are in which split.
     paths = [*files_of(folder), Path(folder, "README.md")]
     return [digest([name, *(sha256(path) for path in paths if path.is_file())])]

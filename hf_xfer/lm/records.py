@@ -67,7 +67,6 @@ class LanguageModelResults(Saved):
     benchmarks: dict[str, BenchmarkScores]
     probe: ProbeScores | None = None
     languages: list[str] = Field(default_factory=list)
-    example: list[str] = Field(default_factory=list)  # a prompt for the card, never a user's text
 
 
 class LanguageModelRecord(Record, LanguageModelResults):

@@ -1,3 +1,4 @@
+import json
 import math
 import sys
 
@@ -15,6 +16,7 @@ from transformers import (
 import hf_xfer
 from hf_xfer.lm.agreement import score_pairs
 from hf_xfer.lm.minimal_pairs import Pair, read_pairs
+from hf_xfer.lm.treebanks import read_treebank
 
 
 @pytest.fixture
@@ -28,7 +30,8 @@ def test_it_learns_agreement_and_leaves_out_unknown_forms(language_model, texts)
     scores = hf_xfer.evaluate(language_model, texts / "pairs.tab")
     assert (scores["n"], scores["coverage"]) == (18, 0.75) and scores["accuracy"] > 0.9
     assert (scores["by_kind"]["original"]["n"], len(scores["by_construction"])) == (6, 3)
-    assert hf_xfer.evaluate(language_model, texts / "pairs.tab", language="fr")["coverage"] == 0
+    with pytest.raises(hf_xfer.UserError, match="None of the 24 pairs"):
+        hf_xfer.evaluate(language_model, texts / "pairs.tab", language="fr")
 
 
 @pytest.mark.parametrize("architecture", ["lstm", "gpt2"])
@@ -115,6 +118,18 @@ def test_a_study_with_every_regime_an_axis_and_the_probe(lm_study, texts, tmp_pa
         > runs["none"]["updates"]
     )
     assert len(runs["pretrain"]["curves"]["dev_loss"]) == 2
+    blocks, alone = runs["joint"]["test_blocks"], runs["none"]["test_blocks"]
+    assert blocks["words"] == alone["words"] and 10 < len(blocks["words"]) <= 100
+    for name, loss, words in [
+        ("", "loss", "words"),
+        ("_without_unk", "known_loss", "known_words"),
+        ("_renormalised", "renormalised_loss", "words"),
+    ]:
+        assert math.exp(sum(blocks[loss]) / sum(blocks[words])) == pytest.approx(
+            runs["joint"][f"test_perplexity{name}"], rel=1e-4
+        )
+    assert sum(runs["joint"]["probe"]["blocks"]["total"]) == runs["joint"]["probe"]["n"]
+    assert "gatt" not in json.dumps(report.records)
     assert "test_leak" in runs["joint"] and "test_leak" not in runs["none"]
     assert (
         "Parts of speech" in report.page.read_text()
@@ -125,7 +140,17 @@ def test_a_study_with_every_regime_an_axis_and_the_probe(lm_study, texts, tmp_pa
 def test_the_probe_reads_parts_of_speech_within_a_language(language_model, texts):
     side = ("it", texts / "it.conllu")
     scores = hf_xfer.probe(language_model, side, side)
-    assert scores["accuracy"] > 0.95 > 0.4 > scores["majority_baseline"]
+    assert scores["accuracy"] > 0.9 > 0.4 > scores["majority_baseline"]
+    words = sum(map(len, read_treebank(texts / "it.conllu")))
+    assert 0 < scores["n"] < words / 4  # one treebank is split
+    with pytest.raises(hf_xfer.UserError, match="same sentences"):
+        hf_xfer.probe(language_model, ("fr", texts / "it.conllu"), side)
+
+
+def test_a_study_refuses_one_treebank_for_both_languages(lm_study, texts, tmp_path):
+    lm_study["treebanks"] = dict.fromkeys(("it", "fr"), texts / "it.conllu")
+    with pytest.raises(hf_xfer.UserError, match="same sentences"):
+        hf_xfer.study(lm_study, tmp_path)
 
 
 def test_three_languages_in_one_model(texts, tmp_path):
