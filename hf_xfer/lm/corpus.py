@@ -30,6 +30,10 @@ class Corpus:
         words: list[str] = json.loads((self.folder / "words.json").read_bytes())
         return words
 
+    @functools.cached_property
+    def _spellings(self) -> NDArray[np.object_]:
+        return np.array(["\n", *self.words[1:]], object)
+
     def tokens(self, split: str, size: int | None = None) -> Tokens:
         """The whole sentences that fit in `size` tokens, end marks included."""
         tokens: Tokens = np.memmap(self.folder / f"{split}.bin", np.int32, "r")
@@ -40,9 +44,10 @@ class Corpus:
 
     def sentences(self, tokens: Tokens) -> Iterator[str]:
         """The text of some of this corpus's `tokens`, one sentence at a time."""
-        words = np.array(["\n", *self.words[1:]], object)
         for chunk in _chunks(tokens):
-            yield from map(str.strip, natural_spacing(" ".join(words[chunk])).split("\n")[:-1])
+            yield from map(
+                str.strip, natural_spacing(" ".join(self._spellings[chunk])).split("\n")[:-1]
+            )
 
     def counts(self, size: int | None) -> NDArray[np.int64]:
         total = np.zeros(len(self.words), np.int64)

@@ -38,6 +38,7 @@ def score_run(
         **facts,
         "languages": list(job.corpora),
         "has_subwords": not has_whole_words(tokenizer),
+        "example": [""],
         "benchmarks": {},
     }
     for split in ("dev", "test"):

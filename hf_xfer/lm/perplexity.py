@@ -73,7 +73,7 @@ def sentence_losses(model: Any, tokenizer: Any, sentences: Sequence[str]) -> Los
     else:
         words = np.array([len(split_words(sentence)) + 1.0 for sentence in sentences])
         # A word is unknown as a whole if any of its tokens is.
-        for index in np.flatnonzero(unknown_words):
+        for index in np.flatnonzero(unknown_words).tolist():
             marks = is_unknown[scored.bounds[index] : scored.bounds[index + 1]]
             ((_, spans),) = encode_with_spans(tokenizer, [sentences[index]])
             lacking = [w for w in words_of(sentences[index], spans, False) if marks[w.tokens].any()]
@@ -92,10 +92,11 @@ def sentence_losses(model: Any, tokenizer: Any, sentences: Sequence[str]) -> Los
 
 def _own_tokens(tokenizer: Any) -> Tensor | None:
     """A mask of the tokens that are not another language's alone, if the vocabulary has such."""
-    vocabulary = tokenizer.get_vocab() if has_whole_words(tokenizer) else {}
+    vocabulary: dict[str, int] = tokenizer.get_vocab() if has_whole_words(tokenizer) else {}
     if not any(token.endswith(f":{UNKNOWN}") for token in vocabulary):
         return None
-    return torch.tensor([not is_foreign(token) for token in sorted(vocabulary, key=vocabulary.get)])
+    tokens = sorted(vocabulary, key=vocabulary.__getitem__)
+    return torch.from_numpy(~np.array(list(map(is_foreign, tokens))))
 
 
 def _exp(loss: float) -> float:

@@ -57,7 +57,7 @@ def probe(model: Any, train: Sequence[Side], test: Side) -> ProbeScores:
         tagger.fit(np.concatenate([_features(network, side) for side in train]), train_tags)
         return tagger.predict(_features(network, test))
 
-    def right(guessed: Any) -> list[Any]:
+    def right(guessed: Any) -> list[int]:
         return block_sums(np.add.reduceat(guessed == test_tags, np.cumsum([0, *lengths[:-1]])))
 
     blocks = ProbeBlocks(

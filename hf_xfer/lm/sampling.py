@@ -29,7 +29,7 @@ def sampled_records(dataset: Any) -> Iterator[Record]:
     if dataset.num_shards < _STRATA:
         dataset = dataset.reshard()  # Parquet files come apart into their row groups
     if dataset.num_shards == 1:
-        return iter(dataset)
+        return (record for record in dataset)
     streams = [_shuffled_shards(dataset, shards) for shards in strata(dataset.num_shards)]
     return filter(None, itertools.chain.from_iterable(itertools.zip_longest(*streams)))
 

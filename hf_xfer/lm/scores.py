@@ -24,7 +24,7 @@ class Surprisal(NamedTuple):
     unknown: bool  # the model lacks the word, so this is the surprisal of `<unk>`
 
 
-def block_sums(values: ArrayLike) -> list[float]:
+def block_sums(values: ArrayLike) -> list[Any]:
     """One value for each sentence, summed over blocks that depend only on how many there are."""
     array = np.asarray(values, float)
     return [round(float(b.sum()), 3) for b in np.array_split(array, min(_BLOCKS, len(array)))]

@@ -54,4 +54,5 @@ def word_spans(text: str) -> list[tuple[int, int]]:
 
 def natural_spacing(text: str) -> str:
     """`l'uomo.` for `l' uomo .`: the same words, spaced as a pretrained model has seen them."""
-    return _NEEDLESS_SPACE.sub("", text)
+    spaced: str = _NEEDLESS_SPACE.sub("", text)
+    return spaced

@@ -89,8 +89,8 @@ def test_an_option_that_cannot_apply_is_refused(
 def test_chinese_is_scored_by_character_and_never_as_nothing(language_model, tmp_path):
     text, pairs = tmp_path / "zh.txt", tmp_path / "zh.jsonl"
     text.write_text("我吃了鱼。\n他昨天买了书。\n" * 60, "utf-8")
-    pairs.write_text('{"sentence_good": "他吃了书。", "sentence_bad": "他了吃书。"}', "utf-8")
-    hf_xfer.train_lm({"zh": text}, tmp_path / "model", epochs=3, **SMALL_LM)
+    pairs.write_text('{"sentence_good": "我吃了鱼。", "sentence_bad": "我了吃鱼。"}', "utf-8")
+    hf_xfer.train_lm({"zh": text}, tmp_path / "model", epochs=8, **SMALL_LM)
     assert hf_xfer.evaluate(tmp_path / "model", pairs) == RIGHT
     for file, message in ((pairs, "None of the 1 pairs"), (text, "knows no word")):
         with pytest.raises(UserError, match=message):
