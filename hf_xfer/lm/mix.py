@@ -35,10 +35,11 @@ class Mix:
         repeated = list(zip(lengths, (part.repeats for part in parts), strict=True))
         self._lengths = np.concatenate([np.tile(each.astype(np.int16), n) for each, n in repeated])
         self._starts = np.concatenate([np.tile(each.cumsum() - each, n) for each, n in repeated])
+        self.sentence_count = len(self._lengths)
         self._part_ends = np.cumsum([len(each) * n for each, n in repeated])
 
     def shuffle(self, seed: int, epoch: int) -> None:
-        self._order = np.random.default_rng([seed, epoch]).permutation(len(self._lengths))
+        self._order = np.random.default_rng([seed, epoch]).permutation(self.sentence_count)
         self._ends = self._lengths[self._order].cumsum(dtype=np.int64)
 
     def at(self, positions: Integers) -> Integers:
@@ -58,9 +59,9 @@ class Mix:
         positions = self._ends[-count:, None] - 1 + np.arange(-length, 0)
         return self.at(positions % self.size)
 
-    def sentences(self) -> Iterator[tuple[str, Integers]]:
-        """Each sentence's language and ids, in the shuffled order."""
-        for sentence in self._order:
+    def sentences(self, start: int = 0, stop: int | None = None) -> Iterator[tuple[str, Integers]]:
+        """The language and ids of each sentence in a slice of the shuffled order."""
+        for sentence in self._order[start:stop]:
             part = self.parts[int(np.searchsorted(self._part_ends, sentence, side="right"))]
-            start = self._starts[sentence]
-            yield part.language, part.to_ids[part.tokens[start : start + self._lengths[sentence]]]
+            first = self._starts[sentence]
+            yield part.language, part.to_ids[part.tokens[first : first + self._lengths[sentence]]]

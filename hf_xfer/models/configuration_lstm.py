@@ -13,7 +13,7 @@ class LstmConfig(PreTrainedConfig):
     model_type = "hf_xfer_lstm"
     keys_to_ignore_at_inference = ["past_key_values", "cache"]  # noqa: RUF012
 
-    format_version: int = 1
+    format_version: int = 2
     vocab_size: int = 50_003
     hidden_size: int = 650
     embedding_size: int | None = None

@@ -11,7 +11,7 @@ from transformers import GenerationMixin
 from transformers.modeling_outputs import BaseModelOutputWithPast, CausalLMOutputWithPast
 
 from .configuration_lstm import LstmConfig
-from .strict_loading import StrictModel
+from .strict_loading import FORMAT_VERSION, StrictModel
 
 # transformers renamed the argument that carries the state between 5.17 and 5.27.
 _STATE_FIELD = (
@@ -138,20 +138,12 @@ class LstmLanguageModel(LstmPreTrainedModel, GenerationMixin):
 
     def __init__(self, config: LstmConfig) -> None:
         super().__init__(config)
+        # Format 1 lacks the prefix `model.` in its weights' names. Loading adds it, for good.
+        config.format_version = FORMAT_VERSION
         # The order of these lines decides which start values a seed gives.
         head = nn.Linear(config.embedding_size or config.hidden_size, config.vocab_size)
         self.model, self.lm_head = LstmModel(config), head
         self.post_init()
-
-    # Scoring calls these two until it reads `base_model`.
-    def embed_tokens(self, ids: Tensor) -> Tensor:
-        return F.embedding(ids, self.model.embed_tokens.weight)
-
-    def recur(self, embedded: Tensor) -> tuple[Tensor]:
-        return (self.model.recur(embedded)[0][-1],)
-
-    def get_input_embeddings(self) -> nn.Module:
-        return self.model.embed_tokens
 
     @classmethod
     def _supports_default_dynamic_cache(cls) -> bool:

@@ -23,7 +23,7 @@ class FastSettings(RecurrentSettings):
     hidden_size: Width = 256
     embedding_size: Width = 128
     layers: Layers = 1
-    dropout: Share = 0.1
+    dropout: Share = 0.05
     bptt: Length = 32
     # The softmax of a step takes so many words of each language: its most frequent, and others
     # drawn at random.

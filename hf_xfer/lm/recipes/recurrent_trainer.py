@@ -19,7 +19,7 @@ from ...training.hardware import Replayed, working_dtype
 from ...training.loop import Trainer
 from ..job import LanguageModelJob, TrainedLanguageModel
 from ..mix import Integers, Mix
-from ..perplexity import perplexities
+from ..perplexity import mean_loss
 from ..phases import training_phases, word_vocabulary
 from .recurrent import AnyRecurrentSettings
 
@@ -162,8 +162,9 @@ class RecurrentTrainer(Trainer[TrainedLanguageModel], Generic[AnyRecurrentSettin
         """From the full softmax. All processes get the main one's value, so they decide alike."""
         dev = self.phases[self._phase(epoch)].dev
         stride = math.ceil(len(dev.tokens) / (self.most_dev_tokens or len(dev.tokens)))
-        sentences = [ids.tolist() for ids in itertools.islice(dev.sentences(), 0, None, stride)]
-        loss = perplexities(self.model, self.vocabulary.tokens(dev.language), sentences)["loss"]
+        sentences = itertools.islice(dev.sentences(), 0, None, stride)
+        start = self.model.config.bos_token_id
+        loss = mean_loss(self.model, [[start, *ids.tolist()] for ids in sentences])
         return float(self.accelerator.gather(self.rate.new_tensor([loss]))[0])
 
     def end_epoch(self, epoch: int) -> list[dict[str, float]]:

@@ -2,17 +2,10 @@ import numpy as np
 import pytest
 import torch
 import torch.nn.functional as F
-from helpers import SMALL_LM, trainer_for
+from helpers import SMALL_FAST, trainer_for
 
 import hf_xfer
 from hf_xfer.tasks import load_study
-
-SMALL_FAST = SMALL_LM | {
-    "embedding_size": 16,
-    "learning_rate": 0.02,
-    "frequent_words": 4,
-    "negatives": 8,
-}
 
 
 def trainers(lm_study, conditions, **training):

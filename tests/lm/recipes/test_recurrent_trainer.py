@@ -3,7 +3,7 @@ from types import SimpleNamespace
 
 import pytest
 import torch
-from helpers import SMALL_LM, trainer_for
+from helpers import SMALL_FAST, trainer_for
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves
 
@@ -11,13 +11,6 @@ import hf_xfer
 from hf_xfer.tasks import load_study
 from hf_xfer.training import execution
 from hf_xfer.training.loop import CHECKPOINT_SECONDS, train
-
-SMALL_FAST = SMALL_LM | {
-    "embedding_size": 16,
-    "learning_rate": 0.02,
-    "frequent_words": 4,
-    "negatives": 8,
-}
 
 
 @pytest.fixture(params=["lstm", "fast"])
