@@ -1,5 +1,7 @@
 """Loading that fails instead of guessing."""
 
+import shutil
+from pathlib import Path
 from typing import Any
 
 from transformers import PreTrainedModel
@@ -28,3 +30,10 @@ class StrictModel(PreTrainedModel):
         if missing := sorted(info["missing_keys"]):
             raise OSError(f"The saved weights lack {', '.join(missing)}. Restore the file.")
         return (model, info) if wants_info else model
+
+    def save_pretrained(self, save_directory: Any, *args: Any, **kwargs: Any) -> None:
+        super().save_pretrained(save_directory, *args, **kwargs)
+        # Whatever the umask says, safetensors lets only the owner read its files.
+        for path in Path(save_directory).glob("*.safetensors"):
+            if path.with_name("config.json").exists():
+                shutil.copymode(path.with_name("config.json"), path)

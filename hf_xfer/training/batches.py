@@ -13,6 +13,7 @@ from ..io.padding import pad
 # A window of examples is sorted into this many bands by lemma, each of as many batches by form.
 _BANDS = 5
 _WINDOW = _BANDS**2  # batches
+_SORTED_BATCHES = 12  # as in the code of the paper's authors
 BLANK = -1  # the index of an example that is all padding
 Indices = NDArray[np.int64]
 Example = tuple[Sequence[int], ...]  # token ids: the form, then the network's inputs
@@ -54,12 +55,13 @@ class Examples:
     def _rounded(self, length: int) -> int:
         return -(-max(length, 1) // self.multiple) * self.multiple
 
-    def as_drawn(self, row: int, order: Indices, batch_size: int, epoch: int) -> Indices:
-        """Cut `order` into batches [steps, batch_size] as it comes."""
-        batches = _cut(order, batch_size)
-        forms, inputs = self.lengths[row, batches].max(1).T[:2]
-        # Inputs rise and fall in turn, so that neighbours in this order are alike in both.
-        return _in_step(batches[np.lexsort((inputs * (-1) ** forms, forms))], len(batches), epoch)
+    def by_form_length(self, row: int, order: Indices, batch_size: int) -> Indices:
+        """Cut `order` into batches [steps, batch_size], after sorting each twelve batches' words.
+
+        The networks of a stack thus reach their long forms at the same steps.
+        """
+        windows = np.arange(len(order)) // (_SORTED_BATCHES * batch_size)
+        return _cut(order[np.lexsort((self.lengths[row, order, 0], windows))], batch_size)
 
     def by_length(self, row: int, order: Indices, batch_size: int, epoch: int) -> Indices:
         """Cut `order` into batches [steps, batch_size] that each have words of like length."""

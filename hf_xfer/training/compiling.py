@@ -1,4 +1,4 @@
-"""Compiling the element-wise parts of a step, where a long study wins back the wait."""
+"""Compiling the element-wise parts of a step, where a long study on a GPU wins back the wait."""
 
 import functools
 import logging
@@ -15,16 +15,11 @@ Result = TypeVar("Result")
 
 # Not a context variable: on a GPU, autograd runs the backward pass in a thread of its own.
 compiler = SimpleNamespace(enabled=False)
-# Fused multiply-adds, and tanh by way of exp: a sixth off the compiled functions on a CPU.
-_OPTIONS: dict[str, Any] = {
-    "cpp.enable_floating_point_contract_flag": "fast",
-    "cpp.use_decompose_tanh": True,
-}
 
 
 def fusable(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
     """`function`, through `torch.compile` while `compiler.enabled`, and plain if that fails."""
-    compiled = functools.cache(lambda: torch.compile(function, options=_OPTIONS))
+    compiled = functools.cache(lambda: torch.compile(function))
 
     @functools.wraps(function)
     def choose(*args: Any, **kwargs: Any) -> Any:

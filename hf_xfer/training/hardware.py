@@ -3,7 +3,6 @@
 import contextlib
 import importlib.util
 import logging
-import math
 import os
 import shutil
 import sys
@@ -20,7 +19,7 @@ from .compiling import compiler
 
 log = logging.getLogger(__name__)
 
-_EXAMPLES_WORTH_COMPILING = {"cpu": 400_000, "cuda": 10_000_000}
+_EXAMPLES_WORTH_COMPILING = 10_000_000
 
 
 def cores() -> int:
@@ -37,12 +36,16 @@ def has_bfloat16(device: torch.device) -> bool:
 
 
 def pays_to_compile(device: torch.device, examples: int) -> bool:
-    """Whether one worker with so many examples wins back the half minute that compiling takes."""
-    if examples <= _EXAMPLES_WORTH_COMPILING.get(device.type, math.inf) or sys.platform != "linux":
+    """Whether one worker with so many examples wins back the half minute that compiling takes.
+
+    On a CPU it gains only about a tenth, and is never done.
+    """
+    if device.type != "cuda" or examples <= _EXAMPLES_WORTH_COMPILING:
         return False
+    # Triton builds its launcher with the C compiler, against Python's headers.
     has_headers = Path(sysconfig.get_path("include"), "Python.h").is_file()
-    has_backend = device.type == "cpu" or importlib.util.find_spec("triton")
-    return bool(shutil.which(os.environ.get("CXX", "g++")) and has_headers and has_backend)
+    has_compiler = shutil.which(os.environ.get("CC", "gcc"))
+    return bool(importlib.util.find_spec("triton") and has_compiler and has_headers)
 
 
 def working_dtype(device: torch.device, precision: str) -> torch.dtype:

@@ -1,6 +1,9 @@
-"""Long studies compile their element-wise work."""
+"""Long studies on a GPU compile their element-wise work. These tests do so on a CPU."""
 
+import importlib.util
+import shutil
 import sys
+from pathlib import Path
 
 import pytest
 import torch
@@ -11,16 +14,18 @@ from hf_xfer.tasks import load_study
 from hf_xfer.training.compiling import compiler
 from hf_xfer.training.hardware import pays_to_compile, tuned
 
-needs_compiler = pytest.mark.skipif(
-    not pays_to_compile(torch.device("cpu"), 10**9), reason="needs a C++ compiler"
-)
+needs_compiler = pytest.mark.skipif(not shutil.which("g++"), reason="needs a C++ compiler")
 
 
-@needs_compiler
-def test_only_long_studies_wait_for_a_compiler(monkeypatch):
-    assert not pays_to_compile(torch.device("cpu"), 1000)
-    monkeypatch.setenv("CXX", "no-such-compiler")
-    assert not pays_to_compile(torch.device("cpu"), 10**9)
+def test_only_long_studies_on_a_gpu_wait_for_a_compiler(monkeypatch):
+    monkeypatch.setattr(importlib.util, "find_spec", lambda name: True)
+    monkeypatch.setattr(Path, "is_file", lambda path: True)
+    monkeypatch.setenv("CC", sys.executable)
+    gpu = torch.device("cuda")
+    assert pays_to_compile(gpu, 10**9)
+    assert not pays_to_compile(gpu, 1000) and not pays_to_compile(torch.device("cpu"), 10**9)
+    monkeypatch.setenv("CC", "no-such-compiler")
+    assert not pays_to_compile(gpu, 10**9)
 
 
 @pytest.mark.slow

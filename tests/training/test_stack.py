@@ -89,17 +89,15 @@ def test_an_epoch_visits_every_example_once(words):
     assert orders[0] != orders[1]
 
 
-def test_aligning_a_stack_leaves_each_batch_as_drawn_and_saves_padding():
+def test_words_are_sorted_by_form_within_twelve_batches():
     rng = np.random.default_rng(0)
-    lengths = rng.poisson([10, 16], (4000, 2)) + 1
-    examples = Examples([[([1] * f, [1] * i) for f, i in lengths]] * 8, torch.device("cpu"))
-    drawn = np.stack([rng.permutation(4000).reshape(-1, 20) for _ in range(8)])
-    aligned = np.stack([examples.as_drawn(row, drawn[row].ravel(), 20, 0) for row in range(8)])
-    for before, after in zip(drawn.tolist(), aligned.tolist(), strict=True):
-        assert sorted(before) == sorted(after)
-    widths = np.array(examples.schedule(aligned).widths)
-    assert widths.sum() < 0.93 * np.sum(examples.schedule(drawn).widths)
-    assert abs(np.corrcoef(widths[:, 0], range(200))[0, 1]) < 0.2  # not short ones first
+    lengths, order = rng.poisson(10, 500) + 1, rng.permutation(500)
+    examples = Examples([[([1] * length, [1]) for length in lengths]], torch.device("cpu"))
+    batches = examples.by_form_length(0, order, 20)
+    for start in (0, 12, 24):
+        window = batches[start : start + 12].ravel()
+        assert sorted(window) == sorted(order[20 * start : 20 * (start + 12)])
+        assert lengths[window].tolist() == sorted(lengths[window])
 
 
 @pytest.mark.parametrize("recipe", ["paper", "best"])

@@ -60,7 +60,7 @@ class PaperTrainer(StackTrainer):
         batches = []
         for row, job in enumerate(self.jobs):
             order = np.random.default_rng([job.seed, epoch]).permutation(self.examples.counts[row])
-            batches.append(self.examples.as_drawn(row, order, self.settings.batch_size, epoch))
+            batches.append(self.examples.by_form_length(row, order, self.settings.batch_size))
         self.schedule = self.examples.schedule(np.stack(batches))
 
     def step(self, epoch: int, step: int) -> None:
