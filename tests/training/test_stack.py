@@ -63,7 +63,8 @@ def test_a_run_in_a_stack_equals_the_run_alone(task_class, settings, words, tmp_
 
 def test_the_best_dev_epoch_is_kept_and_its_score_is_greedy_accuracy(words, tmp_path):
     target = rows(words, "spanish-train", "es")
-    settings = PaperSettings(epochs=12, precision="float32", learning_rate=3, **SMALL_PAPER)
+    options = {"precision": "float32", "learning_rate": 3, "dropout": 0.1}
+    settings = PaperSettings(epochs=12, **SMALL_PAPER | options)
     dev = target[:80]
     task = trained(
         PaperTrainer,
