@@ -127,7 +127,7 @@ def test_a_spreadsheet_cell_that_is_no_longer_text_is_refused(tmp_path):
     ("typed", "tags"),
     [
         ("pos=V,mood=IND,per=1", ("V", "IND", "1")),
-        ("V;DAT(PL;LGSPEC2);PRS", ("V", "PRS", "DAT(PL;LGSPEC2)")),
+        ("V;DAT(LGSPEC2,PL);PRS", ("V", "PRS", "DAT(PL;LGSPEC2)")),
         ("V;1;PL:IPFV", ("V", "1", "PL", "IPFV")),
     ],
 )
