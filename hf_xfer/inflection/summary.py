@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
+from pydantic import Field
+
 from ..studies.records import Saved
 from ..studies.runs import Run
 from . import splits
@@ -24,6 +26,11 @@ class InflectionSummary(Saved):
     # By source and by letters, tags or bundles: how many the source has too, of how many.
     shared: dict[str, dict[str, list[int]]]
     baselines: list[Baseline]
+    # The rest is not in format 1. By split: a number for each row, the same for all rows of one
+    # lemma, with spaces between.
+    clusters: dict[str, str] = Field(default_factory=dict)
+    unusable: dict[str, int] = Field(default_factory=dict)  # splits of training rows only: sizes
+    test_rows_in_dev: int = 0  # by lemma and tags
 
 
 def summarise(
@@ -39,4 +46,15 @@ def summarise(
             scores |= split_scores(split, rows, [rules.inflect(*r.cell) for r in rows], training)
         baselines.append(Baseline.model_validate({"target_size": size, **scores}))
     shared = {name: splits.shared_symbols(target.pool, rows) for name, rows in sources.items()}
-    return InflectionSummary(shared=shared, baselines=baselines)
+    return InflectionSummary(
+        shared=shared,
+        baselines=baselines,
+        clusters={split: _clusters(rows) for split, rows in target.held_out.items()},
+        unusable=target.unusable,
+        test_rows_in_dev=len(target.test) - len(splits.without_cells_of(target.test, target.dev)),
+    )
+
+
+def _clusters(rows: Sequence[Row]) -> str:
+    numbers: dict[str, int] = {}
+    return " ".join(str(numbers.setdefault(row.lemma, len(numbers))) for row in rows)

@@ -22,7 +22,7 @@ class Baseline(Saved):
 class Coded(Saved):
     """One field of all the items of a benchmark."""
 
-    names: list[str]  # each distinct value once
+    names: list[str]  # each distinct value once; clusters have numbers alone
     codes: str  # each item's place in `names`, with spaces between
 
 
@@ -45,12 +45,15 @@ def summarise(
         scores = {n: benchmark_scores(p, unigram_outcomes(p, seen)) for n, p in benchmarks.items()}
         baselines.append(Baseline(target_size=size, benchmarks=scores))
     items = {
-        name: {field: _coded([getattr(pair, field) for pair in pairs]) for field in _ITEM_FIELDS}
+        name: {field: _coded(pairs, field) for field in _ITEM_FIELDS}
         for name, pairs in benchmarks.items()
     }
     return LanguageModelSummary(baselines=baselines, items=items)
 
 
-def _coded(values: list[str]) -> Coded:
+def _coded(pairs: Sequence[Pair], field: str) -> Coded:
+    values = [getattr(pair, field) for pair in pairs]
     places = {value: place for place, value in enumerate(dict.fromkeys(values))}
-    return Coded(names=list(places), codes=" ".join(str(places[value]) for value in values))
+    # A cluster may be named after its sentence, and a report needs only its number.
+    names = [] if field == "cluster" else list(places)
+    return Coded(names=names, codes=" ".join(str(places[value]) for value in values))

@@ -1,1 +1,1 @@
-"""Statistics, tables and figures. Reads records only, and needs no torch."""
+"""Statistics, tables, figures and the page. Knows no task, reads records only, needs no torch."""

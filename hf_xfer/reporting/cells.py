@@ -1,190 +1,167 @@
-"""Runs grouped into the cells of a table, and contrasts between cells."""
+"""Runs grouped into the cells of a study's table, and what to call each cell."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from typing import Generic, NamedTuple, TypeVar
 
-import numpy as np
+from ..studies.condition import TARGET_ALONE
+from ..studies.records import AnyRecord, Manifest
+from ..studies.runs import NO_SOURCE, Run
+from .wording import MISSING
 
-from ..studies.runs import NO_SOURCE
-from .content import Table
-from .statistics import ALPHA, Estimate, Scores, holm
-
-_CONDITION_ORDER = (
-    "none matched copy original t-emb-sep t-emb t-ciph l-emb-sep l-emb l-ciph sep "
-    "joint pretrain shuffled"
-).split()
-Record = dict[str, Any]
+Item = TypeVar("Item")
+Key = TypeVar("Key", bound=Hashable)
 
 
 class Cell(NamedTuple):
-    size: int
+    """The runs that differ in their seed alone."""
+
+    target: str
+    recipe: str
+    variant: str  # the swept settings
+    target_size: int
     source: str
-    condition: str
     source_size: int
-    variant: str
+    condition: str
+
+    @classmethod
+    def of(cls, run: Run) -> "Cell":
+        variant = ", ".join(f"{key} {value}" for key, value in run.variant.items())
+        sides = run.target_size, run.source, run.source_size
+        return cls(run.target, run.recipe, variant, *sides, run.condition)
 
     @property
-    def name(self) -> str:
-        return self.condition if self.source == NO_SOURCE else f"{self.source}, {self.condition}"
+    def has_source(self) -> bool:
+        return self.source != NO_SOURCE
 
     @property
-    def full_name(self) -> str:
-        return ", ".join(filter(None, (self.name, self.variant)))
+    def alone(self) -> "Cell":
+        """The cell of the target alone. All that share it can be compared with each other."""
+        return self._replace(source=NO_SOURCE, source_size=0, condition=TARGET_ALONE)
 
 
-def cell_of(run: Record) -> Cell:
-    variant = ", ".join(f"{key} {value}" for key, value in run["variant"].items())
-    return Cell(run["target_size"], run["source"], run["condition"], run["source_size"], variant)
+def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
+    groups = defaultdict(list)
+    for item in items:
+        groups[key(item)].append(item)
+    return dict(groups)
 
 
-def condition_rank(condition: str) -> tuple[int, str]:
-    order = _CONDITION_ORDER
-    return order.index(condition) if condition in order else len(order), condition
+class Terms(NamedTuple):
+    """A task's words."""
+
+    target_unit: str  # such as "examples"
+    source_unit: str
+    # Its conditions in the order of a table. Others follow by name.
+    conditions: Sequence[str]
 
 
-def group(records: Iterable[Record], planned: Sequence[Record]) -> dict[Cell, list[Record]]:
-    """Finished runs by cell, in seed order. Sources and variants keep the study's order."""
-    cells = defaultdict(list)
-    for run in sorted(records, key=lambda run: run["seed"]):
-        if run["status"] == "finished":
-            cells[cell_of(run)].append(run)
-    listed = [*map(cell_of, planned), *cells]
-    sources = list(dict.fromkeys([NO_SOURCE, *(cell.source for cell in listed)]))
-    variants = list(dict.fromkeys(cell.variant for cell in listed))
-    order = sorted(
-        cells,
-        key=lambda c: (
-            c.size,
-            sources.index(c.source),
-            condition_rank(c.condition),
-            variants.index(c.variant),
-        ),
-    )
-    return {cell: cells[cell] for cell in order}
+class Grid(Generic[AnyRecord]):
+    """A study's finished runs by cell. Names mention only the axes along which they vary."""
 
+    def __init__(self, manifest: Manifest, records: Sequence[AnyRecord], terms: Terms) -> None:
+        self.manifest, self.terms = manifest, terms
+        finished = (record for record in records if record.status == "finished")
+        runs = grouped(sorted(finished, key=lambda record: record.seed), Cell.of)
+        # Languages, recipes and settings keep the order of the study's file.
+        everything = [*map(Cell.of, manifest.runs), *runs]
+        targets, recipes, variants, sources = (
+            {name: place for place, name in enumerate(dict.fromkeys(names))}
+            for names in zip(*((*cell[:3], cell.source) for cell in everything), strict=True)
+        )
+        order = sorted(
+            runs,
+            key=lambda c: (
+                (targets[c.target], recipes[c.recipe], c.target_size),
+                (c.has_source, sources[c.source], self.condition_rank(c.condition)),
+                (c.source_size, variants[c.variant]),
+            ),
+        )
+        self.runs = {cell: runs[cell] for cell in order}
+        self.targets = list(dict.fromkeys(cell.target for cell in order))
+        self.recipes = sorted({cell.recipe for cell in order}, key=recipes.__getitem__)
+        self.sources = sorted({c.source for c in order if c.has_source}, key=sources.__getitem__)
+        self.sizes = sorted({cell.target_size for cell in order})
+        self.source_sizes = sorted({cell.source_size for cell in order} - {0})
+        self.is_sweep = any(cell.variant for cell in order)
+        # Sources may also differ in size just because each is used whole.
+        sizes_of_sources = {(cell.source, cell.source_size) for cell in order if cell.has_source}
+        self.has_source_sizes = len(sizes_of_sources) > len(self.sources)
 
-def counterpart(cell: Cell, condition: str) -> Cell:
-    """The cell that differs from this one in its condition alone."""
-    source = NO_SOURCE if {"none", "matched", "copy"} & {*condition.split("+")} else cell.source
-    return cell._replace(
-        source=source, condition=condition, source_size=cell.source_size * (condition != "none")
-    )
+    def condition_rank(self, condition: str) -> tuple[int, str, bool, str]:
+        """A weakened condition, such as `l-ciph:0.5`, comes just before the full one."""
+        name, _, strength = condition.partition(":")
+        known = self.terms.conditions
+        return known.index(name) if name in known else len(known), name, not strength, strength
 
+    def counterpart(self, cell: Cell, condition: str) -> Cell | None:
+        """The cell that differs from this one in its condition alone. A control has no source."""
+        same_source = cell._replace(condition=condition)
+        options = [same_source, same_source._replace(source=NO_SOURCE), cell.alone]
+        return next((c for c in options if c.condition == condition and c in self.runs), None)
 
-def as_scores(outcomes: Iterable[str]) -> Scores:
-    """[runs, items] of 0 and 1, and NaN where an item is not covered."""
-    codes = np.array([np.frombuffer(text.encode(), np.uint8) for text in outcomes])
-    return np.where(codes == ord("-"), np.nan, codes == ord("1"))
+    def updates(self, cell: Cell) -> float:
+        return sum(run.updates for run in self.runs[cell]) / len(self.runs[cell])
 
+    def has_more_updates(self, cell: Cell, other: Cell) -> bool:
+        """Beyond what a last, partly filled batch accounts for."""
+        return self.updates(cell) > 1.02 * self.updates(other)
 
-def percent(value: float | None) -> str:
-    return "\u2013" if value is None or np.isnan(value) else f"{100 * value:.1f}"
+    def setting_labels(self, cell: Cell) -> dict[str, str]:
+        """The columns that say what a cell's models are for, by heading."""
+        columns = {
+            "Target": (cell.target, len(self.targets) > 1),
+            "Recipe": (cell.recipe, len(self.recipes) > 1),
+            "Settings": (cell.variant, self.is_sweep),
+            "Size": (f"{cell.target_size:,}", len(self.sizes) > 1),
+        }
+        return {heading: text for heading, (text, varies) in columns.items() if varies}
 
+    def labels(self, cell: Cell) -> dict[str, str]:
+        """The columns that tell a cell from all others, but for its condition."""
+        labels = self.setting_labels(cell) | {"Source": cell.source if cell.has_source else MISSING}
+        if len(self.source_sizes) > 1:
+            labels["Source size"] = f"{cell.source_size:,}" if cell.source_size else MISSING
+        return labels
 
-def points(value: float) -> str:
-    return f"{100 * value:+.1f}".replace("-", "\u2212")
+    def setting(self, cell: Cell, *omitted: str) -> str:
+        """As a figure's panel is titled, such as `slovak, 50 examples`."""
+        labels = self.setting_labels(cell) | {
+            "Size": f"{cell.target_size:,} {self.terms.target_unit}"
+        }
+        return ", ".join(
+            text for heading, text in labels.items() if text and heading not in omitted
+        )
 
+    def _sized(self, name: str, cell: Cell) -> str:
+        is_open = self.has_source_sizes if cell.has_source else len(self.source_sizes) > 1
+        size = f" ({cell.source_size:,} {self.terms.source_unit})"
+        return name + size if is_open and cell.source_size else name
 
-def mean_and_deviation(values: Sequence[float]) -> str:
-    deviation = f" \u00b1 {percent(float(np.std(values, ddof=1)))}" if len(values) > 1 else ""
-    return percent(float(np.mean(values))) + deviation
+    def condition(self, cell: Cell) -> str:
+        """With the source's size where that is needed, such as `matched (1,000 rows)`."""
+        return self._sized(cell.condition, cell)
 
+    def source(self, cell: Cell) -> str:
+        """The source, or the control in its place."""
+        return self._sized(cell.source if cell.has_source else cell.condition, cell)
 
-def bounds(result: Estimate) -> tuple[float, float]:
-    return max(0, result.interval[0]), min(1, result.interval[1])
+    def source_in_words(self, cell: Cell) -> str:
+        """Within a sentence, such as `1,000 rows of catalan`."""
+        size = f"{cell.source_size:,} {self.terms.source_unit} of "
+        return size * self.has_source_sizes + cell.source
 
+    def name(self, cell: Cell) -> str:
+        """A cell among those of its setting, such as `catalan, l-ciph`."""
+        return f"{cell.source}, {self.condition(cell)}" if cell.has_source else self.condition(cell)
 
-def with_interval(result: Estimate) -> str:
-    return "{} ({} to {})".format(*map(percent, (result.value, *bounds(result))))
-
-
-@dataclass
-class Contrast:
-    cell: Cell
-    question: str
-    compares: str
-    result: Estimate
-    p_value: float = 1.0  # corrected for its family
-    detectable: float = 1.0
-
-    @property
-    def direction(self) -> int:
-        """1 or -1 where the difference is established, else 0."""
-        is_found = self.result.has_run_variance and self.p_value < ALPHA
-        return int(np.sign(self.result.value)) if is_found else 0
-
-    @property
-    def verdict(self) -> str:
-        if not self.result.has_run_variance:
-            return "needs more seeds"
-        return {1: "gain", -1: "loss", 0: "too close to tell"}[self.direction]
-
-    @property
-    def interval(self) -> str:
-        low, high = np.clip(self.result.interval, -1, 1)
-        return f"{points(low)} to {points(high)}"
-
-    def sentence(self, subject: str) -> str:
-        figures = f"{points(self.result.value)} points (95% interval {self.interval})"
-        if self.direction:
-            return f"{subject} {'helps' if self.direction > 0 else 'hurts'}: {figures}."
-        if self.result.has_run_variance:
-            size = f"{percent(self.detectable)} points" if self.detectable < 1 else "any size"
-            reason = (
-                f"it could easily miss a difference {'under' if self.detectable < 1 else 'of'} "
-                f"{size}"
-            )
-        else:
-            reason = (
-                "one seed says nothing of how runs vary, and the items alone would hide a "
-                f"difference under {percent(self.detectable)} points"
-            )
-        return f"{subject} makes {figures}. The study is too small to tell: {reason}."
-
-
-def corrected(family: list[Contrast]) -> list[Contrast]:
-    for contrast, p_value in zip(
-        family, holm([each.result.p_value for each in family]), strict=True
-    ):
-        contrast.p_value, contrast.detectable = p_value, contrast.result.detectable(len(family))
-    return family
-
-
-def contrast_table(name: str, title: str, note: str, family: list[Contrast]) -> Table:
-    rows = [
-        [
-            f"{each.cell.size:,}",
-            "\u2013" if each.cell.source == NO_SOURCE else each.cell.source,
-            each.question,
-            each.compares,
-            each.verdict,
-            points(each.result.value),
-            each.interval,
-            "\u2013"
-            if not each.result.has_run_variance
-            else "<0.001"
-            if each.p_value < 0.001
-            else f"{each.p_value:.3f}",
-            percent(each.detectable) if each.detectable < 1 else ">100",
-        ]
-        for each in family
-    ]
-    method = (
-        "Differences are in points. Each 95% interval holds on its own; p is Holm-corrected "
-        "within this table. Detectable is the true difference that would be found four times in "
-        "five."
-    )
-    header = [
-        "Size",
-        "Source",
-        "Question",
-        "Contrast",
-        "Verdict",
-        "Difference",
-        "Interval",
-        "p",
-        "Detectable",
-    ]
-    return Table(name, title, f"{note} {method}".strip(), header, rows, labels=5)
+    def where(self, cell: Cell) -> str:
+        """A cell's setting within a sentence, such as ` for slovak with 50 examples`."""
+        shapes = {
+            "Target": " for {}",
+            "Recipe": " under {}",
+            "Settings": " at {}",
+            "Size": f" with {{}} {self.terms.target_unit}",
+        }
+        labels = self.setting_labels(cell)
+        return "".join(shapes[heading].format(text) for heading, text in labels.items() if text)

@@ -1,62 +1,53 @@
 """What a report holds, apart from how it is written out."""
 
-import csv
-import io
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from ..io import escaping
+from ..studies.records import Saved
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure as Plot
+
+Plain = str | int | float | None
+Texts = Mapping[str, str]  # by heading
 
 
 @dataclass
 class Table:
     name: str
     title: str
-    note: str
-    header: list[str]
-    rows: list[list[str]]
-    labels: int = 1  # leading columns of text; the others hold numbers
+    note: str = ""
+    is_folded: bool = False  # on the page, until it is clicked
+    is_contrasts: bool = False
+    # What a reader sees: each row's columns of words, then its columns of numbers.
+    shown: list[tuple[Texts, Texts]] = field(default_factory=list)
+    # The same for a program: plain values, one to a column.
+    data: list[Mapping[str, Plain]] = field(default_factory=list)
 
-    def _lines(self, escape: Any) -> list[list[str]]:
-        return [[escape(cell) for cell in row] for row in (self.header, *self.rows)]
+    def add(self, labels: Texts, numbers: Texts, *data: Mapping[str, Plain]) -> None:
+        self.shown.append((labels, numbers))
+        self.data += data
 
-    def markdown(self, escape: Any = escaping.markdown) -> str:
-        lines = self._lines(escape)
-        widths = [max(3, *map(len, column)) for column in zip(*lines, strict=True)]
-        lines.insert(1, ["-" * (w - 1) + "-:"[i >= self.labels] for i, w in enumerate(widths)])
-        aligned = (
-            [
-                c.ljust(w) if i < self.labels else c.rjust(w)
-                for i, (c, w) in enumerate(zip(line, widths, strict=True))
-            ]
-            for line in lines
+    def _headings(self, side: int) -> list[str]:
+        # The fullest rows first, so that a column which some rows lack keeps its place.
+        rows = sorted((row[side] for row in self.shown), key=len, reverse=True)
+        return list(dict.fromkeys(heading for row in rows for heading in row))
+
+    @property
+    def labels(self) -> int:
+        """How many columns hold words."""
+        return len(self._headings(0))
+
+    @property
+    def lines(self) -> list[list[str]]:
+        """The header, then each row."""
+        words, numbers = self._headings(0), self._headings(1)
+        rows = (
+            [*(left.get(each, "") for each in words), *(right.get(each, "") for each in numbers)]
+            for left, right in self.shown
         )
-        return "".join(f"| {' | '.join(line)} |\n" for line in aligned)
-
-    def latex(self) -> str:
-        header, *rows = (" & ".join(line) + r" \\" for line in self._lines(escaping.latex))
-        columns = "l" * self.labels + "r" * (len(self.header) - self.labels)
-        caption = escaping.latex(f"{self.title}. {self.note}")
-        body = [r"\toprule", header, r"\midrule", *rows, r"\bottomrule"]
-        tabular = [rf"\begin{{tabular}}{{{columns}}}", *body, r"\end{tabular}"]
-        return "\n".join(
-            [
-                r"\begin{table}",
-                r"\centering",
-                *tabular,
-                rf"\caption{{{caption}}}",
-                r"\end{table}",
-                "",
-            ]
-        )
-
-    def csv(self) -> str:
-        text = io.StringIO()
-        csv.writer(text, lineterminator="\n").writerows(self._lines(escaping.csv_cell))
-        return text.getvalue()
+        return [words + numbers, *rows]
 
 
 @dataclass
@@ -64,34 +55,58 @@ class Figure:
     name: str
     title: str
     note: str
-    plot: "Plot"
+    draw: Callable[[], "Plot"]
+
+
+class AttentionMap(Saved):
+    input: list[str]
+    output: list[str]
+    weights: list[list[float]]  # [output, input]
 
 
 @dataclass
 class AttentionMaps:
     title: str
     note: str
-    maps: dict[str, dict[str, Any]]  # by run id
+    maps: dict[str, AttentionMap]  # by run id
 
 
 Block = Table | Figure | AttentionMaps
+# The page's sections, in order.
+RESULTS, HELP, AXES = "Results", "Does the source help?", "What does it depend on?"
+WHY, DETAILS, METHOD = "Where does the gain come from?", "A closer look", "Method"
 
 
 @dataclass
 class Content:
-    findings: list[str] = field(default_factory=list)
-    sections: dict[str, list[Block]] = field(default_factory=dict)
+    verdict: str = ""
+    notices: list[str] = field(default_factory=list)  # of runs that are missing or failed
+    figure: Figure | None = None  # of the verdict
+    caveats: list[str] = field(default_factory=list)
+    others: list[str] = field(default_factory=list)  # the remaining findings
+    added: dict[str, list[Block]] = field(default_factory=dict)
 
     def add(self, section: str, *blocks: Block | None) -> None:
         for block in blocks:
-            if block and (not isinstance(block, Table) or block.rows):
-                self.sections.setdefault(section, []).append(block)
+            if block and (not isinstance(block, Table) or block.shown):
+                self.added.setdefault(section, []).append(block)
 
     @property
-    def blocks(self) -> list[Block]:
-        return [block for blocks in self.sections.values() for block in blocks]
+    def sections(self) -> dict[str, list[Block]]:
+        order = (RESULTS, HELP, AXES, WHY, DETAILS, METHOD)
+        return {section: self.added[section] for section in order if section in self.added}
 
-    def main_table(self) -> str:
-        """The first table, for a terminal."""
-        tables = [block for block in self.blocks if isinstance(block, Table)]
-        return f"{tables[0].title}\n\n{tables[0].markdown(str)}\n{tables[0].note}" if tables else ""
+    @property
+    def findings(self) -> list[str]:
+        """The verdict never travels without saying which runs it lacks."""
+        return [" ".join([self.verdict, *self.notices]), *self.caveats, *self.others]
+
+    @property
+    def tables(self) -> list[Table]:
+        """The main one is first."""
+        return [b for blocks in self.sections.values() for b in blocks if isinstance(b, Table)]
+
+    @property
+    def figures(self) -> list[Figure]:
+        blocks = [self.figure, *(block for each in self.sections.values() for block in each)]
+        return [block for block in blocks if isinstance(block, Figure)]

@@ -1,91 +1,111 @@
 """Writing a report: one self-contained page, and each table and figure as a file of its own."""
 
 import base64
+import functools
 import io
-import warnings
+import logging
+import re
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 import jinja2
-import matplotlib
 from filelock import FileLock
 
-from ..io.files import LOCK, digest, replacing, write_text
-from ..studies import records
-from . import plots
-from .cells import group
-from .content import Content, Figure, Table
+from ..errors import UserError
+from ..io import escaping
+from ..io.files import LOCK, replacing, write_text
+from ..studies.records import REPORT, REPORT_FILES, Manifest, Record
+from .content import Content, Figure
+from .latex import as_latex
+from .method import signature
+from .plots.base import styled
+from .tables import as_csv, as_markdown
+from .wording import counted, listed
+
+log = logging.getLogger(__name__)
+_TABLE_FORMATS = {"md": as_markdown, "tex": as_latex, "csv": as_csv}
+_LINKED_FILE = re.compile(rf'href="{REPORT_FILES}/((?:table|figure)-[\w-]+\.\w+)"')
 
 
-def write_report(
-    folder: Path, saved: records.Manifest, runs: list[dict[str, Any]], sections: Any
-) -> Content:
-    (target, summary), *_ = saved.summaries.items()
-    manifest = saved.model_dump() | summary | saved.identity.options
-    manifest |= {"task": saved.task, "target": target, "recipe": next(iter(saved.identity.recipes))}
-    files = folder / records.REPORT_FILES
+class Image(NamedTuple):
+    svg: str  # in base 64
+    inches: float  # wide
+
+
+def write_report(out: Path, manifest: Manifest, records: Sequence[Record], content: Content) -> str:
+    """Write the page and its files into `out`. Returns the summary as a piece of HTML."""
+    files, page = out / REPORT_FILES, out / REPORT
     files.mkdir(parents=True, exist_ok=True)
-    with FileLock(files / LOCK), matplotlib.rc_context(plots.STYLE), warnings.catch_warnings():
-        # The page leaves text to the browser, whose fonts have more scripts than matplotlib's.
-        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        content = _content(manifest, runs, sections)
-        images = {}
-        for block in content.blocks:
-            if isinstance(block, Table):
-                for suffix, text in (
-                    ("md", block.markdown()),
-                    ("tex", block.latex()),
-                    ("csv", block.csv()),
-                ):
-                    write_text(files / f"table-{block.name}.{suffix}", text)
-            elif isinstance(block, Figure):
-                with replacing(files / f"figure-{block.name}.pdf") as scratch:
-                    block.plot.savefig(scratch, format="pdf", metadata={"CreationDate": None})
-                block.plot.savefig(image := io.BytesIO(), format="svg", metadata={"Date": None})
-                images[block.name] = base64.b64encode(image.getvalue()).decode()
-        loader = jinja2.PackageLoader("hf_xfer.reporting")
-        environment = jinja2.Environment(
-            loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True
-        )
-        page = environment.get_template("report.html.jinja").render(
-            study=manifest,
-            content=content,
-            images=images,
-            runs=len(runs),
-            signature=signature(manifest, runs),
-        )
-        write_text(folder / records.REPORT, page)
-    return content
+    with FileLock(files / LOCK):
+        # The earlier page links to all that was written with it, and to none of a user's files.
+        earlier = _LINKED_FILE.findall(page.read_text("utf-8", "replace")) if page.is_file() else []
+        for table in content.tables:
+            for suffix, write in _TABLE_FORMATS.items():
+                write_text(files / f"table-{table.name}.{suffix}", write(table))
+        with styled(_names_in(content)):
+            images = {figure.name: _write_figure(figure, files) for figure in content.figures}
+        values = {
+            "title": manifest.title or f"What helps a model learn {_targets(manifest)}?",
+            "scope": _scope(manifest, records),
+            "content": content,
+            "images": images,
+            "signature": signature(manifest, records),
+            "origins": manifest.origins,
+        }
+        if earlier and not content.tables:
+            log.warning("No finished run is left in %s, so its report stays as it was.", out)
+        else:
+            text = _templates().get_template("report.html.jinja").render(values)
+            for name in set(earlier).difference(_LINKED_FILE.findall(text)):
+                (files / name).unlink(missing_ok=True)
+            write_text(page, text)
+    return _templates().get_template("summary.html.jinja").render(values)
 
 
-def _content(manifest: dict[str, Any], runs: list[dict[str, Any]], sections: Any) -> Content:
-    content = Content()
-    if cells := group(runs, manifest["runs"]):
-        content = sections(manifest, cells)
-    if failed := [run["id"] for run in runs if run["status"] == "failed"]:
-        content.findings.insert(0, f"Failed by diverging, and left out below: {', '.join(failed)}.")
-    planned = {run["id"] for run in manifest["runs"]}
-    if missing := planned - {run["id"] for run in runs}:
-        content.findings.insert(
-            0, f"The study is unfinished: {len(missing)} of {len(planned)} runs are missing."
-        )
-    return content
+def save_figure(content: Content, figure: Figure, path: Path, dpi: int) -> None:
+    with styled(_names_in(content)):
+        plot, kind = figure.draw(), path.suffix[1:].lower()
+        if kind not in plot.canvas.get_supported_filetypes():
+            raise UserError(f"{path} names no format of pictures. End it in .png, .svg or .pdf.")
+        with replacing(path) as scratch:
+            plot.savefig(scratch, format=kind, dpi=dpi)
 
 
-def signature(manifest: dict[str, Any], runs: list[dict[str, Any]]) -> str:
-    """Equal signatures mean equal data, splits, ciphers, recipe and versions."""
-    identity = manifest["identity"]
-    data, recipe = [identity["targets"], identity["sources"]], identity["recipes"]
-    options = [key for key, value in identity["options"].items() if value is True]
-    seeds = ",".join(map(str, sorted({run["seed"] for run in runs})))
-    versions = sorted(
-        {f"{name}:{version}" for run in runs for name, version in run["versions"].items()}
-    )
-    parts = [
-        f"task:{manifest['task']}",
-        f"data:{digest(data)[:8]}",
-        f"split:{'+'.join(options) or 'as-given'}",
-        f"seeds-and-ciphers:{seeds}",
-        f"recipe:{manifest['recipe']}-{digest(recipe)[:8]}",
+def _names_in(content: Content) -> str:
+    """All the users' text that a figure may show."""
+    return "".join(text for table in content.tables[:1] for line in table.lines for text in line)
+
+
+def _write_figure(figure: Figure, files: Path) -> Image:
+    plot = figure.draw()
+    plot.savefig(image := io.BytesIO(), format="svg", metadata={"Date": None})
+    plot.set_layout_engine(None)  # the layout is found, and finding it is half of the work
+    with replacing(files / f"figure-{figure.name}.pdf") as scratch:
+        plot.savefig(scratch, format="pdf", metadata={"CreationDate": None})
+    return Image(base64.b64encode(image.getvalue()).decode(), plot.get_figwidth())
+
+
+def _targets(manifest: Manifest) -> str:
+    names = list(manifest.identity.targets)
+    return listed(names) if len(names) <= 4 else f"these {len(names):,} languages"
+
+
+def _scope(manifest: Manifest, records: Sequence[Record]) -> list[str]:
+    axes = {"target": [*manifest.identity.targets], "recipe": [*manifest.identity.recipes]}
+    return [
+        f"Task {manifest.task}",
+        *(f"{axis}{'s' * (len(names) > 1)} {listed(names)}" for axis, names in axes.items()),
+        counted(len(records), "run"),
+        counted(len({record.seed for record in records}), "seed"),
     ]
-    return "|".join(parts + versions)
+
+
+@functools.cache
+def _templates() -> jinja2.Environment:
+    loader = jinja2.PackageLoader("hf_xfer.reporting")
+    environment = jinja2.Environment(
+        loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True
+    )
+    environment.filters["text"] = escaping.html
+    return environment

@@ -1,188 +1,93 @@
-"""The report of an inflection study: its results, and what they answer."""
+"""The report of an inflection study, put together."""
 
-from collections import defaultdict
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from statistics import fmean
 
-import numpy as np
-
-from ...reporting import plots
-from ...reporting.cells import (
-    Cell,
-    Record,
-    as_scores,
-    bounds,
-    condition_rank,
-    contrast_table,
-    mean_and_deviation,
-    percent,
-    with_interval,
-)
-from ...reporting.content import Content, Figure, Table
-from ...reporting.published import JIN_KANN
-from ...reporting.statistics import estimate
-from ...studies.runs import NO_SOURCE
-from . import contrasts as inflection_contrasts
-from . import details as inflection_details
-
-Cells = dict[Cell, list[Record]]
+from ...errors import UserError
+from ...reporting import method, rivals
+from ...reporting.content import AXES, HELP, METHOD, RESULTS, Content
+from ...reporting.transfer import Transfer
+from ...reporting.trends import heat_map, size_curves
+from ...reporting.wording import listed, percent
+from ...studies.records import Manifest
+from ..conditions import ORIGINAL, parse_condition
+from ..records import InflectionRecord
+from . import accuracy, caveats, choice, mechanisms, published
+from .details import add_details
+from .results import Results
 
 
-def inflection_content(folder: Path | None, manifest: dict[str, Any], cells: Cells) -> Content:
-    content = Content()
-    split = (
-        "test" if all(runs[0]["test_accuracy"] is not None for runs in cells.values()) else "dev"
-    )
-    if any(cell.variant for cell in cells):
-        _add_sweep(content, cells)
+def inflection_content(
+    manifest: Manifest, records: Sequence[InflectionRecord], folder: Path | None
+) -> Content:
+    """`records` has a finished run. Without `folder`, the report has none of the user's rows."""
+    results, content = Results(manifest, records), Content()
+    if results.grid.is_sweep:
+        content.add(RESULTS, accuracy.sweep_table(results))
+        content.verdict = _sweep_verdict(results)
     else:
-        _add_results(content, manifest, cells, split)
-    inflection_details.add_details(content, folder, manifest, cells, split)
+        _add_results(content, results)
+    unlearnt = caveats.nothing_learnt(results)
+    if len(results.unlearnt()) == len(results.grid.targets):
+        # Differences between models that learnt nothing are no findings.
+        content.verdict, content.caveats, content.others = unlearnt, [], []
+    elif unlearnt:
+        content.caveats.insert(0, unlearnt)
+    content.caveats += caveats.caveats(results)
+    add_details(content, results, folder)
+    content.add(
+        METHOD,
+        method.conditions_table(results.grid, _built_in_description),
+        method.training_table(results.grid, lambda run: run.stopping),
+        caveats.held_out_table(results),
+    )
     return content
 
 
-def _add_sweep(content: Content, cells: Cells) -> None:
-    def score(cell: Cell) -> float:
-        return float(np.mean([run["dev_accuracy"] for run in cells[cell]]))
-
-    ranked = sorted(cells, key=lambda cell: (cell.size, -score(cell)))
-    rows = [
-        [
-            f"{c.size:,}",
-            c.name,
-            c.variant,
-            str(len(cells[c])),
-            mean_and_deviation([r["dev_accuracy"] for r in cells[c]]),
-        ]
-        for c in ranked
-    ]
-    note = "Mean \u00b1 standard deviation over seeds. A sweep is never scored on the test set."
-    header = ["Size", "Run", "Settings", "Seeds", "Dev accuracy"]
-    content.add("Results", Table("sweep", "Dev accuracy in percent", note, header, rows, labels=3))
-    for size, best in sorted({cell.size: cell for cell in reversed(ranked)}.items()):
-        content.findings.append(
-            f"With {size:,} examples, {best.name} with {best.variant} is best on dev data, at "
-            f"{percent(score(best))}%. The best of many is flattered: confirm it in a study of its "
-            "own."
-        )
-
-
-def _add_results(content: Content, manifest: dict[str, Any], cells: Cells, split: str) -> None:
-    is_published = manifest["published"] == "jin-kann-2017" and manifest["recipe"] == "paper"
-    published = JIN_KANN if is_published else {}
-    baselines: dict[int, list[float]] = defaultdict(list)
-    for baseline in manifest["baselines"]:
-        baselines[baseline["target_size"]].append(baseline[f"{split}_accuracy"])
-    comparer = inflection_contrasts.Comparer(cells, split, manifest["resample_target"])
-    transfer, mechanisms, perturbations = (
-        comparer.transfer(),
-        comparer.mechanisms(),
-        comparer.perturbations(),
-    )
-    content.findings += inflection_contrasts.findings(transfer, mechanisms, perturbations)
-    content.add("Results", _main_table(cells, split, baselines, published))
-    content.add("Results", _figure(cells, split, baselines, published))
-    content.add("Does the source help?", contrast_table("transfer", "Transfer", "", transfer))
-    content.add("Does the source help?", _ranking(cells, content.findings))
+def _add_results(content: Content, results: Results) -> None:
+    grid, measure = results.grid, results.compared
+    transfer = Transfer(grid, [measure], [ORIGINAL], {"copy": "random strings"})
+    content.verdict, content.figure = transfer.verdict(), transfer.figure()
+    if results.unread and not transfer.gains:
+        content.verdict = "This study cannot say whether a source helps: none had any weight."
+    content.caveats += transfer.caveats() + transfer.limits()
     content.add(
-        "Where does the gain come from?",
-        contrast_table("mechanisms", "Mechanisms", inflection_contrasts.MECHANISM_NOTE, mechanisms),
-        contrast_table("perturbations", "What each perturbation costs", "", perturbations),
+        RESULTS,
+        heat_map(grid, "matrix", "Gain by target and source", transfer.gains),
+        accuracy.main_table(results),
+        accuracy.accuracy_figure(results),
+        accuracy.saved_models_table(results),
     )
-    comparisons = []
-    for size in sorted(baselines.keys() & {cell.size for cell in cells}):
-        best = max(
-            np.mean([r[f"{split}_accuracy"] for r in runs])
-            for c, runs in cells.items()
-            if c.size == size
-        )
-        comparisons.append(
-            f"{percent(float(np.mean(baselines[size])))}% against {percent(best)}% at {size:,} "
-            "examples"
-        )
-    if comparisons:
-        content.findings.append(
-            f"Simple rules without any source, against the best cell: {'; '.join(comparisons)}."
-        )
+    content.add(HELP, *transfer.tables())
+    unperturbed = [cell for cell in grid.runs if cell.condition == ORIGINAL]
+    choice.add_ranking(content, results, unperturbed)
+    rivals.add_sources(content, grid, measure, unperturbed)
+    choice.add_overlap(
+        content, results, [g for g in transfer.gains if g.cell.condition == ORIGINAL]
+    )
+    plain = [cell for cell in grid.runs if not cell.has_source] + transfer.cells
+    content.add(AXES, *size_curves(grid, measure, plain))
+    rivals.add_recipes(content, grid, measure, list(grid.runs))
+    mechanisms.add_mechanisms(content, results, transfer)
+    mechanisms.add_perturbations(content, results)
+    published.add_comparison(content, results)
 
 
-def _main_table(
-    cells: Cells, split: str, baselines: dict[int, list[float]], published: dict[Any, float]
-) -> Table:
-    """Table 4, turned so that each size is a block of rows."""
-    sources = list(dict.fromkeys([NO_SOURCE, *(cell.source for cell in cells)]))
-    texts: dict[tuple[int, str], dict[str, str]] = defaultdict(dict)
-    has_one_budget = len({cell.source_size for cell in cells} - {0}) < 2
-    for cell in sorted(cells, key=lambda cell: (cell.size, condition_rank(cell.condition))):
-        if cell.size in baselines:
-            texts[cell.size, "rule baseline"][NO_SOURCE] = mean_and_deviation(baselines[cell.size])
-        text = mean_and_deviation([run[f"{split}_accuracy"] for run in cells[cell]])
-        theirs = published.get((cell.size, cell.source, cell.condition))
-        is_control = cell.source == NO_SOURCE and cell.source_size and not has_one_budget
-        label = f"{cell.condition} ({cell.source_size:,} rows)" if is_control else cell.condition
-        texts[cell.size, label][cell.source] = text if theirs is None else f"{text} ({theirs:.1f})"
-    rows = [
-        [f"{size:,}", label, *(row.get(s, "") for s in sources)]
-        for (size, label), row in texts.items()
-    ]
-    counts = sorted({len(runs) for runs in cells.values()})
-    seeds = f"{counts[0]} to {counts[-1]}" if counts[1:] else counts[0]
-    note = f"Mean \u00b1 standard deviation over {seeds} seeds." if counts != [1] else "One seed."
-    note += " In brackets: Jin & Kann's figure, from other samples." if published else ""
-    header = ["Size", "Condition", "no source", *sources[1:]]
-    return Table("accuracy", f"{split.title()} accuracy in percent", note, header, rows, labels=2)
-
-
-def _figure(
-    cells: Cells, split: str, baselines: dict[int, list[float]], published: dict[Any, float]
-) -> Figure:
-    """Figure 2, with each source shown beside their mean."""
-    panels: dict[str, dict[str, dict[str, plots.Point]]] = defaultdict(lambda: defaultdict(dict))
-    for cell in sorted(cells, key=lambda cell: (cell.size, condition_rank(cell.condition))):
-        result = estimate(as_scores(run[f"{split}_outcomes"] for run in cells[cell]))
-        low, high = bounds(result)
-        theirs = published.get((cell.size, cell.source, cell.condition))
-        series = "no source" if cell.source == NO_SOURCE else cell.source
-        point = plots.Point(100 * result.value, 100 * low, 100 * high, theirs)
-        panels[f"{cell.size:,} target examples"][cell.condition][series] = point
-    for series_points in (
-        row for panel in panels.values() for row in panel.values() if len(row) > 2
-    ):
-        mean = float(np.mean([point.value for point in series_points.values()]))
-        series_points["mean of sources"] = plots.Point(mean, mean, mean)
-    marks = {
-        f"{s:,} target examples": ("rule baseline", 100 * float(np.mean(v)))
-        for s, v in baselines.items()
-    }
-    plot = plots.dot_plot(panels, f"{split.title()} accuracy (%)", marks)
-    return Figure(
-        "accuracy", "Accuracy by condition", "Lines are 95% intervals over runs and items.", plot
+def _sweep_verdict(results: Results) -> str:
+    grid, bests = results.grid, []
+    for cells in accuracy.ranked_variants(results):
+        best, *others = (percent(fmean(results.accuracies(cell))) for cell in cells)
+        ties = f", tied with {others.count(best):,} more" * (best in others)
+        bests.append(f"{grid.name(cells[0])}{grid.where(cells[0])} ({best}%{ties})")
+    return (
+        f"Best on dev data: {listed(bests, '; ')}. The best of many is flattered, so confirm it in "
+        "a study of its own."
     )
 
 
-def _ranking(cells: Cells, findings: list[str]) -> Table | None:
-    """Sources by dev accuracy, so that the test set plays no part in the choice."""
-    results = {
-        cell: estimate(as_scores(run["dev_outcomes"] for run in runs))
-        for cell, runs in cells.items()
-        if cell.condition == "original" and runs[0]["dev_accuracy"] is not None
-    }
-    if len({cell.source for cell in results}) < 2:
-        return None
-    ranked = sorted(results, key=lambda cell: (cell.size, -results[cell].value))
-    for size in sorted({cell.size for cell in ranked}):
-        listed = [f"{c.source} ({percent(results[c].value)}%)" for c in ranked if c.size == size]
-        if len(listed) > 1:
-            findings.append(
-                f"With {size:,} examples, the sources rank on dev data: {', '.join(listed)}."
-            )
-    rows = [[f"{cell.size:,}", cell.source, with_interval(results[cell])] for cell in ranked]
-    header = ["Size", "Source", "Dev accuracy"]
-    return Table(
-        "sources",
-        "Which language to borrow from",
-        "In percent, with 95% intervals.",
-        header,
-        rows,
-        labels=2,
-    )
+def _built_in_description(name: str) -> str:
+    try:
+        return parse_condition(name).description
+    except UserError:
+        return ""

@@ -1,246 +1,134 @@
-"""The report of a language-model study."""
+"""The report of a language-model study, put together."""
 
-from collections.abc import Iterator
-from typing import Any
+import math
+from collections.abc import Iterator, Sequence
+from pathlib import Path
 
-import numpy as np
+from ...reporting import method, rivals
+from ...reporting.cells import Cell, Grid, Terms
+from ...reporting.content import AXES, DETAILS, HELP, METHOD, RESULTS, WHY, Content, Table
+from ...reporting.contrasts import compare, contrast_table, corrected
+from ...reporting.measures import Measure
+from ...reporting.transfer import MATCHED, Transfer
+from ...reporting.trends import heat_map, learning_curves, size_curves
+from ...reporting.wording import listed, number
+from ...studies.records import Manifest
+from ..conditions import CONDITIONS, JOINT
+from ..records import LanguageModelRecord
+from .agreement import Agreement
+from .perplexity import perplexity_measure, perplexity_table
+from .probe import add_probe
 
-from ...reporting import plots
-from ...reporting.cells import (
-    Cell,
-    Contrast,
-    Record,
-    as_scores,
-    bounds,
-    contrast_table,
-    corrected,
-    counterpart,
-    percent,
-    with_interval,
-)
-from ...reporting.content import Content, Figure, Table
-from ...reporting.published import DHAR_BISAZZA
-from ...reporting.statistics import Estimate, estimate
-from ...studies.runs import NO_SOURCE
-
-Cells = dict[Cell, list[Record]]
-_QUESTIONS = {
-    ("joint", "none"): "transfer",
-    ("pretrain", "none"): "transfer by pre-training",
-    ("joint", "matched"): "transfer at equal target text",
-    ("joint", "shuffled"): "the source's word order",
-    ("matched", "none"): "more updates",
-    ("shuffled", "none"): "the source's words alone",
+_PRETRAIN, _SHUFFLED = "pretrain", "shuffled"
+_TERMS = Terms("tokens", "tokens", ["none", MATCHED, JOINT, _PRETRAIN, _SHUFFLED])
+# Dhar & Bisazza (2018), Table 1 and section 4: original, nonce, perplexity.
+_DHAR_BISAZZA = {
+    ("unigram", ""): (54.9, 54.5, None),
+    ("Italian", "10M"): (80.7, 79.9, 55.6),
+    ("French + Italian", "80M + 8 \u00d7 10M"): (82.4, 77.5, 69.9),
+    ("Italian, large", "80M"): (88.2, 82.6, None),
 }
+LanguageModelGrid = Grid[LanguageModelRecord]
 
 
-class Benchmark:
-    """One benchmark's outcomes, on the items that every model covers."""
-
-    def __init__(self, name: str, manifest: dict[str, Any], cells: Cells) -> None:
-        self.name, self.fields = name, manifest["items"][name]
-        self.codes = {
-            field: np.array(each["codes"].split(), int) for field, each in self.fields.items()
-        }
-        unigrams = {
-            Cell(b["target_size"], NO_SOURCE, "unigram", 0, ""): [b]
-            for b in manifest["baselines"][:1]
-        }
-        self.scores = {
-            cell: as_scores(run["benchmarks"][name]["outcomes"] for run in runs)
-            for cell, runs in (unigrams | cells).items()
-        }
-        self.common = ~np.isnan(np.concatenate(list(self.scores.values()))).any(0)
-
-    def groups(self, field: str) -> Iterator[tuple[str, Any, int]]:
-        """Each value of `field` that has common items, those items, and how many it has in all."""
-        for value, code in sorted(
-            ((v, c) for c, v in enumerate(self.fields[field]["names"])), reverse=field == "kind"
-        ):
-            items = self.codes[field] == code
-            if (items & self.common).any():
-                yield value, items & self.common, int(items.sum())
-
-    def label(self, kind: str) -> str:
-        return self.name if kind == "all" else f"{self.name}, {kind}"
-
-    def estimate(self, items: Any, cell: Cell, minus: Cell | None = None) -> Estimate:
-        other = None if minus is None else self.scores[minus][:, items]
-        return estimate(self.scores[cell][:, items], other, self.codes["cluster"][items])
-
-
-def language_model_content(manifest: dict[str, Any], cells: Cells) -> Content:
-    content = Content()
-    benchmarks = [Benchmark(name, manifest, cells) for name in manifest["items"]]
-    content.findings += [
-        f"No item of {each.name} is covered by every model. Use more text or a larger vocab_size."
-        for each in benchmarks
-        if not each.common.any()
-    ]
-    benchmarks = [each for each in benchmarks if each.common.any()]
-    if benchmarks:
-        _add_agreement(content, benchmarks, cells)
-    content.add("Results", _perplexities(cells, content.findings))
-    if manifest["published"] == "dhar-bisazza-2018":
-        note = "On Wikipedia, with 650 hidden units, 50,000 words a language and all 1,190 items."
-        header = ["Model", "Tokens", "Original", "Nonce", "Perplexity"]
-        content.add(
-            "Results",
-            Table("published", "Dhar & Bisazza's figures", note, header, DHAR_BISAZZA, labels=2),
+def language_model_content(
+    manifest: Manifest, records: Sequence[LanguageModelRecord], folder: Path | None
+) -> Content:
+    """`records` has a finished run. The report quotes no text, so it needs no `folder`."""
+    grid, content = Grid(manifest, records, _TERMS), Content()
+    agreement, perplexity = Agreement(grid), perplexity_measure(grid)
+    by_agreement, by_perplexity = (
+        Transfer(grid, measures, [JOINT, _PRETRAIN], {_SHUFFLED: "the shuffled source"})
+        for measures in (agreement.measures, [perplexity])
+    )
+    main = by_agreement if agreement.measures else by_perplexity
+    content.verdict = main.verdict("" if agreement.measures else "in perplexity, ")
+    content.figure = main.figure()
+    content.caveats += main.caveats() + main.limits(always=True) + list(agreement.caveats())
+    content.add(
+        RESULTS,
+        heat_map(grid, "matrix", "Gain by target and source", main.gains),
+        agreement.table(),
+        agreement.figure(),
+        perplexity_table(grid, perplexity),
+        _published() if manifest.published == "dhar-bisazza-2018" else None,
+    )
+    content.add(HELP, *main.tables())
+    if agreement.measures:
+        content.add(HELP, *by_perplexity.tables("perplexity-", "Perplexity"))
+        if by_perplexity.gains:
+            content.others.append(by_perplexity.verdict("in perplexity, "))
+        _add_axes(content, grid, agreement.measures)
+        _add_baseline(content, grid, agreement)
+    first = main.measures[0]
+    rivals.add_sources(content, grid, first, [c for c in grid.runs if c.condition == JOINT])
+    if not all(run.test_blocks for runs in grid.runs.values() for run in runs):
+        content.caveats.append(
+            "This folder records perplexity and the probe as totals alone, so they have no "
+            "intervals or tests."
         )
-    for number, benchmark in enumerate(benchmarks, 1):
-        content.add(
-            "A closer look",
-            *(_breakdown(benchmark, number, f) for f in ("construction", "attractors")),
-        )
-    series = {
-        f"{c.full_name}, {c.size:,}": [np.exp(run["curves"]["dev_loss"]) for run in runs]
-        for c, runs in cells.items()
-    }
-    note = "Means over seeds. While pre-training, the dev text is the source's."
-    curves = Figure("curves", "Learning curves", note, plots.curves({"": series}, "Dev perplexity"))
-    content.add("A closer look", _probes(cells), curves)
+    add_probe(content, grid)
+    note = " While pre-training, the dev text is the source's."
+    note *= any(cell.condition == _PRETRAIN for cell in grid.runs)
+    curves = learning_curves(grid, "Dev perplexity", _dev_perplexities, note)
+    content.add(DETAILS, *agreement.breakdowns(), curves)
+    content.add(METHOD, method.conditions_table(grid, _description), method.training_table(grid))
     return content
 
 
-def _add_agreement(content: Content, benchmarks: list[Benchmark], cells: Cells) -> None:
-    columns = [(each, *group) for each in benchmarks for group in each.groups("kind")]
-    models = list(benchmarks[0].scores)
-    results = {
-        each.label(kind): {m: each.estimate(items, m) for m in models}
-        for each, kind, items, _ in columns
-    }
-    rows = [
-        [m.full_name, f"{m.size:,}", *(with_interval(column[m]) for column in results.values())]
-        for m in models
-    ]
-    covered = "; ".join(
-        f"{items.sum():,} of {total:,} ({b.label(kind)})" for b, kind, items, total in columns
-    )
-    note = f"With 95% intervals, on the items that all models cover: {covered}."
-    if any(len(runs) == 1 for runs in cells.values()):
-        note += " With one seed, an interval shows only the variance over items."
-    header = ["Model", "Target tokens", *results]
-    content.add("Results", Table("agreement", "Agreement accuracy in percent", note, header, rows))
-    panels = {
-        title: {
-            f"{m.full_name}, {m.size:,}": {
-                "model": plots.Point(*(100 * v for v in (e.value, *bounds(e))))
-            }
-            for m, e in column.items()
-        }
-        for title, column in results.items()
-    }
-    plot = plots.dot_plot(panels, "Accuracy (%)", dict.fromkeys(panels, ("chance", 50.0)))
-    content.add(
-        "Results", Figure("agreement", "Agreement by model", "Lines are 95% intervals.", plot)
-    )
-
+def _add_axes(content: Content, grid: LanguageModelGrid, measures: list[Measure]) -> None:
+    """Sizes and recipes have their own vocabularies, so only agreement compares them."""
     family = corrected(
-        [
-            Contrast(
-                cell, f"{question}: {each.label(kind)}", compares, each.estimate(items, cell, other)
-            )
-            for cell, other, question, compares in _comparisons(cells)
-            for each, kind, items, _ in columns
-        ]
+        compare(measure, cell, other, question)
+        for cell, other, question in _other_comparisons(grid)
+        for measure in measures
     )
-    note = "Nonce items count as one cluster with the sentence that they were made from."
-    content.add("Does the source help?", contrast_table("transfer", "Contrasts", note, family))
-    for each in [each for each in family if each.question.startswith("transfer")][:6]:
-        subject = f"adding {each.cell.source} to {each.cell.size:,} tokens ({each.compares})"
-        content.findings.append(each.sentence(f"On {each.question.partition(': ')[2]}, {subject}"))
+    content.add(WHY, contrast_table(grid, "other-causes", "Other causes of a gain", family))
+    content.add(AXES, *size_curves(grid, measures[0], list(grid.runs)))
+    rivals.add_recipes(content, grid, measures[0], list(grid.runs))
 
 
-def _comparisons(cells: Cells) -> Iterator[tuple[Cell, Cell, str, str]]:
-    smallest = min(cell.size for cell in cells)
-    for cell in cells:
-        variant = f", {cell.variant}" if cell.variant else ""
-        for (first, second), question in _QUESTIONS.items():
-            if cell.condition == first and (other := counterpart(cell, second)) in cells:
-                yield cell, other, question, f"{first} \u2212 {second}{variant}"
-        if (
-            cell.condition == "none"
-            and cell.size > smallest
-            and (other := cell._replace(size=smallest)) in cells
-        ):
-            yield cell, other, "more target text", f"{cell.size:,} \u2212 {smallest:,}{variant}"
+def _other_comparisons(grid: LanguageModelGrid) -> Iterator[tuple[Cell, Cell, str]]:
+    for cell in grid.runs:
+        if cell.condition == MATCHED and cell.alone in grid.runs:
+            has_more = grid.has_more_updates(cell, cell.alone)
+            yield cell, cell.alone, "more updates" if has_more else "repeating the target"
+        elif cell.condition == _SHUFFLED:
+            yield cell, cell.alone, "the source's words alone"
+        elif cell == cell.alone and cell.target_size > grid.sizes[0]:
+            yield cell, cell._replace(target_size=grid.sizes[0]), "more target text"
 
 
-def _mean(runs: list[Record], key: str) -> float | None:
-    return float(np.mean([run[key] for run in runs])) if key in runs[0] else None
-
-
-def _perplexities(cells: Cells, findings: list[str]) -> Table:
-    rows = []
-    for cell, runs in cells.items():
-        values = [
-            _mean(runs, f"test_perplexity{kind}") for kind in ("", "_without_unk", "_renormalised")
-        ]
-        texts = ["\u2013" if value is None else f"{value:.1f}" for value in values]
-        shares = [percent(_mean(runs, key)) for key in ("test_leak", "test_coverage")]
-        rows.append([cell.full_name, f"{cell.size:,}", *texts, *shares])
-        alone = cells.get(counterpart(cell, "none"))
-        if alone and cell.condition == "joint" and values[2] and len(findings) < 8:
-            findings.append(
-                f"With {cell.full_name} at {cell.size:,} tokens, perplexity is {texts[0]} "
-                f"({texts[2]} over the target's words), against "
-                f"{_mean(alone, 'test_perplexity'):.1f} alone."
-            )
-    note = (
-        "On the target's test text. Leak is the mean probability of the other language's words, "
-        "which renormalising takes out. Each size has its own vocabulary, so compare within a "
-        "size."
+def _add_baseline(content: Content, grid: LanguageModelGrid, agreement: Agreement) -> None:
+    family = agreement.against_unigram()
+    content.add(DETAILS, contrast_table(grid, "baseline", "Against the unigram baseline", family))
+    if not (unlearnt := agreement.unlearnt(family)):
+        return
+    where = f" in {listed(unlearnt)}" * (len(grid.targets) > 1)
+    finding = (
+        f"Nothing was learnt about agreement{where} that this study can show: no model's interval "
+        "lies above both chance and the unigram baseline."
     )
-    header = [
-        "Model",
-        "Target tokens",
-        "Perplexity",
-        "Without <unk>",
-        "Renormalised",
-        "Leak (%)",
-        "Known words (%)",
-    ]
-    return Table("perplexity", "Perplexity", note, header, rows)
+    if len(unlearnt) < len({each.cell.target for each in family}):
+        content.caveats.insert(0, finding)
+    else:
+        content.others.insert(0, content.verdict)
+        content.verdict = finding
 
 
-def _breakdown(benchmark: Benchmark, number: int, field: str) -> Table | None:
-    groups = list(benchmark.groups(field))
-    rows = [
-        [
-            value,
-            str(items.sum()),
-            *(percent(scores[:, items].mean()) for scores in benchmark.scores.values()),
-        ]
-        for value, items, _ in groups
-    ]
-    header = [
-        field.title(),
-        "Items",
-        *(f"{cell.full_name}, {cell.size:,}" for cell in benchmark.scores),
-    ]
-    title = f"{benchmark.name}, by {field}"
-    return (
-        Table(f"{field}-{number}", title, "Accuracy in percent.", header, rows)
-        if len(groups) > 1
-        else None
-    )
+def _published() -> Table:
+    note = "On Wikipedia, with 650 hidden units, 50,000 words a language and all 1,190 items."
+    table = Table("published", "Dhar & Bisazza's figures", note)
+    for (model, tokens), values in _DHAR_BISAZZA.items():
+        data = dict(zip(("original", "nonce", "perplexity"), values, strict=True))
+        numbers = {name.title(): number(value) for name, value in data.items()}
+        table.add({"Model": model, "Tokens": tokens}, numbers, {"model": model, **data})
+    return table
 
 
-def _probes(cells: Cells) -> Table:
-    keys = ("accuracy", "untrained_baseline", "majority_baseline")
-    rows = [
-        [
-            cell.full_name,
-            f"{cell.size:,}",
-            *(percent(_mean([run["probe"] for run in runs], key)) for key in keys),
-        ]
-        for cell, runs in cells.items()
-        if "probe" in runs[0]
-    ]
-    note = (
-        "A linear tagger fitted to the source's hidden states and scored on the target's, in "
-        "percent."
-    )
-    header = ["Model", "Target tokens", "Accuracy", "Untrained model", "Majority tag"]
-    return Table("probe", "Parts of speech across languages", note, header, rows)
+def _dev_perplexities(run: LanguageModelRecord) -> list[float | None]:
+    return [loss and math.exp(min(loss, 100)) for loss in run.curves.get("dev_loss", [])]
+
+
+def _description(name: str) -> str:
+    return CONDITIONS[name].description if name in CONDITIONS.items else ""
