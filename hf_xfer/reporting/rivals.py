@@ -89,6 +89,6 @@ def add_recipes(content: Content, grid: Grid[Any], measure: Measure, cells: Sequ
         if all(each.p_value is None for each in pair):
             outcome = "none can be tested"
         content.others.append(
-            f"Against {earlier}, the recipe {later} makes {extent}{measure.unit} in "
+            f"Against {earlier}, the recipe {later} gives {extent}{measure.unit} in "
             f"{counted(len(pair), 'cell')}: {outcome}."
         )

@@ -119,7 +119,7 @@ class Transfer:
             family.sort(key=lambda each: each.result.value)
             does = "does as well" if family[0].result.value <= 0 else "may do as well"
             does = "does better" if family[0].direction < 0 else does
-            cases = [f"{self.subject(each)} makes {each.figures(judged=True)}" for each in family]
+            cases = [f"{self.subject(each)} gives {each.figures(judged=True)}" for each in family]
             caveats.append(
                 f"A control {does}. Against {self.words[control]} ({control}), "
                 f"{listed(cases, '; ', most=2)}."
@@ -161,12 +161,12 @@ class Transfer:
         has_controls = 0 < len(self.controls) <= _MOST_ROWS_WITH_CONTROLS - len(self.gains)
         rows = []
         for each in self.gains + self.controls * has_controls:
-            parts = [self.grid.setting(each.cell)] * bool(self.grid.setting_labels(each.cell))
+            parts = [self.grid.setting(each.cell, *["Size"] * (len(self.grid.sizes) == 1))]
             parts += [each.measure.name] * (len(self.measures) > 1)
             parts += [f"against {self.words[each.other.condition]}"] * has_controls
             rows.append(
                 Difference(
-                    ", ".join(parts),
+                    ", ".join(filter(None, parts)),
                     self.grid.source(each.cell) + self._manner(each),
                     each.point,
                     each.direction,
@@ -190,8 +190,8 @@ def _effect(contrast: Contrast) -> str:
         reason = (
             "cannot be tested" if contrast.result.has_run_variance else "one seed cannot confirm"
         )
-        return f"makes {contrast.figures()}, which {reason}"
-    return f"makes {contrast.figures()}, which is {contrast.verdict}"
+        return f"gives {contrast.figures()}, which {reason}"
+    return f"gives {contrast.figures()}, which is {contrast.verdict}"
 
 
 def _effects(family: Sequence[Contrast]) -> str:

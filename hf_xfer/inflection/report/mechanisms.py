@@ -111,16 +111,16 @@ def _extremes(results: Results, family: Sequence[Contrast]) -> str:
         return f"{cell.condition} of {results.grid.source_in_words(cell)}{results.grid.where(cell)}"
 
     if len(family) == 1:
-        return f"Against original, {named(family[0])} makes {family[0].figures(judged=True)}."
+        return f"Against original, {named(family[0])} gives {family[0].figures(judged=True)}."
     rises, drops = tally(family)
     parts = [f"Of {counted(len(family), 'perturbed cell')}, "]
     if all(each.p_value is None for each in family):
         parts.append("none can be tested against original.")
     else:
         parts.append(f"{drops:,} score significantly below original and {rises:,} above.")
-    for word, sign in (("drop", -1), ("rise", 1)):
+    for word, sign, count in (("drop", -1, drops), ("rise", 1, rises)):
         largest = max(family, key=lambda each: sign * each.result.value)
-        if sign * round(largest.point.value, 1) > 0:
+        if sign * round(largest.point.value, 1) > 0 and (count or not drops + rises):
             parts.append(
                 f" The largest {word} is {named(largest)}: {largest.figures(judged=True)}."
             )

@@ -34,6 +34,8 @@ _STYLE: dict[Any, Any] = {
     "ytick.color": "#9aa4ad",
     "xtick.labelcolor": INK,
     "ytick.labelcolor": INK,
+    "figure.constrained_layout.hspace": 0.07,
+    "figure.constrained_layout.wspace": 0.04,
     "grid.color": "#e8ebee",
     "legend.frameon": False,
     "text.parse_math": False,  # names are users' text
@@ -76,6 +78,11 @@ def label(text: str) -> str:
     return RIGHT_TO_LEFT.sub("\u200e\\g<0>\u200e", short)
 
 
+def inches(text: str) -> float:
+    """Roughly how wide a label is."""
+    return 0.07 * min(len(text), _LONGEST_LABEL)
+
+
 def looks(names: Iterable[str]) -> dict[str, dict[str, str]]:
     """A colour and a marker for each name, so that a figure also reads in grey."""
     return {
@@ -101,6 +108,6 @@ def legend(figure: Figure, handles: Mapping[str, Any]) -> None:
     """Below the panels, in as many columns as fit. The figure grows to make room."""
     names = [label(name) for name in handles]
     width, height = figure.get_size_inches()
-    columns = max(1, min(len(names), int(width / (0.65 + 0.068 * max(map(len, names))))))
+    columns = max(1, min(len(names), int(width / (0.65 + max(map(inches, handles))))))
     figure.set_size_inches(width, height + 0.2 * ((len(names) - 1) // columns))
     figure.legend(list(handles.values()), names, loc="outside lower center", ncols=columns)

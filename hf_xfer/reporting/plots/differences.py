@@ -10,7 +10,7 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator
 from ..cells import grouped
 from ..measures import Point
 from ..wording import signed
-from .base import BLUE, GREY, INK, ORANGE, label
+from .base import BLUE, GREY, INK, ORANGE, inches, label
 
 _COLOURS = {1: BLUE, -1: ORANGE, 0: GREY}
 SIGNED = FuncFormatter(lambda value, _: f"{value:+g}".replace("-", "\u2212") if value else "0")
@@ -33,21 +33,21 @@ def forest(rows: Sequence[Difference], axis_label: str) -> Figure:
     """A line for each difference, under its group's heading. It is narrow enough for a phone."""
     groups = grouped(rows, lambda row: row.group)
     lines = len(rows) + 1.2 * sum(map(bool, groups))
-    names = max(len(label(row.name)) for row in rows)
-    figure = Figure((max(5, 3.4 + 0.07 * names), 0.65 + 0.235 * lines), layout="constrained")
+    names, headings = max(inches(row.name) for row in rows), 1.15 * max(map(inches, groups))
+    figure = Figure((max(4.6, 3.4 + names, headings), 0.6 + 0.22 * lines), layout="constrained")
     axis = figure.subplots()
     places: list[float] = []
     y = -1.0
     for heading, members in groups.items():
         if heading:
             y += 1.2
+            axis.axhspan(y - 0.7, y + 0.4, color="white", zorder=1.5)  # hides the grid
             axis.annotate(
                 label(heading),
                 (0.01, y),
                 xycoords=("figure fraction", "data"),
                 va="center",
                 weight="bold",
-                bbox={"facecolor": "white", "edgecolor": "none", "pad": 2},
                 annotation_clip=False,
                 in_layout=False,
             )
@@ -57,7 +57,7 @@ def forest(rows: Sequence[Difference], axis_label: str) -> Figure:
             axis.plot(value, y, **_dots(direction, 6))
     ordered = [row for members in groups.values() for row in members]
     axis.axvline(0, color=INK, linewidth=0.8, zorder=1)
-    axis.set(xlabel=axis_label, ylim=(y + 0.7, -0.6))
+    axis.set(xlabel=axis_label, ylim=(y + 0.7, -0.5))
     axis.set_yticks(places, [label(row.name) for row in ordered])
     values = axis.secondary_yaxis("right")
     values.set_yticks(places, [signed(row.point.value) for row in ordered])

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 from ..wording import signed
 from . import base
-from .base import BLUE, INK, MOST_SERIES, ORANGE, label
+from .base import BLUE, INK, MOST_SERIES, ORANGE, inches, label
 from .differences import SIGNED
 
 _MOST_NUMBERED = 250  # cells of a heat map
@@ -23,11 +23,13 @@ def heat_maps(
 ) -> Figure:
     """`panels[title][target, source]` is a difference, and whether it is significant."""
     has_numbers = len(targets) * len(sources) <= _MOST_NUMBERED and len(sources) <= 14
-    cell_width, cell_height = (0.62, 0.36) if has_numbers else (min(0.3, 8 / len(sources)), 0.17)
-    names = 0.07 * max(len(label(name)) for name in sources)  # the longest, in inches
+    names = max(map(inches, sources))
+    cell_width, cell_height = min(0.3, 8 / len(sources)), 0.17
+    if has_numbers:
+        cell_width, cell_height = max(0.6, names + 0.05 if names < 0.75 else 0), 0.38
     is_slanted = names > cell_width
-    width = 0.5 + 0.07 * max(len(label(name)) for name in targets) + cell_width * len(sources)
-    width = max(width, 0.9 + 0.075 * max(len(label(title)) for title in panels))
+    width = 0.5 + max(map(inches, targets)) + cell_width * len(sources)
+    width = max(width, 0.9 + 1.1 * max(map(inches, panels)))
     height = 0.75 + cell_height * len(targets) + 0.6 * names * is_slanted
     columns = 2 if len(panels) > 1 and width <= 5 else 1
     rows = -(-len(panels) // columns)
