@@ -1,15 +1,15 @@
-"""Running an inflector over rows."""
+"""Running an inflector over rows, by way of `generate`."""
 
 import math
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import torch
 
 from ..io.padding import pad
 from ..models.modeling_inflector import Inflector
-from ..models.stacked_ops import EOS
-from ..models.tokenization_inflection import InflectionTokenizer
+from .spelling import spelling_of
+from .stock_search import DEFAULT_BEAMS, stock_search
 from .word_lists import Row
 
 _ROWS_AT_ONCE = 20_000
@@ -21,48 +21,76 @@ class Candidate(NamedTuple):
     cut_off: bool  # it reached the length limit before its end
 
 
-def encode_rows(tokenizer: InflectionTokenizer, rows: Sequence[Row], language: str) -> torch.Tensor:
-    return torch.from_numpy(
-        pad([tokenizer.input_ids(row.lemma, row.tags, language) for row in rows])
-    )
+_NO_FORM = Candidate("", 0.0, False)
+
+
+def encode_rows(tokenizer: Any, rows: Sequence[Row], language: str) -> torch.Tensor:
+    return torch.from_numpy(pad(spelling_of(tokenizer).prompts(rows, language)))
 
 
 def predict(
-    model: Inflector,
-    tokenizer: InflectionTokenizer,
+    model: Any,
+    tokenizer: Any,
     rows: Sequence[Row],
     *,
     beams: int | None = None,
     n_best: int = 1,
     language: str | None = None,
 ) -> list[list[Candidate]]:
-    """The `n_best` forms of each row, best first."""
-    candidates = []
+    """The `n_best` forms of each row, best first. A row's result never depends on the others."""
+    spelling, end = spelling_of(tokenizer), tokenizer.eos_token_id
+    is_ours = isinstance(model, Inflector)
+    # Several sequences of sub-words can spell one form, so we look at all of a stock model's beam.
+    width = n_best if is_ours else beams or max(DEFAULT_BEAMS, n_best)
+    ranked = []
     for start in range(0, len(rows), _ROWS_AT_ONCE):
         piece = rows[start : start + _ROWS_AT_ONCE]
-        input_ids = encode_rows(tokenizer, piece, language or tokenizer.languages[0])
+        prompts = spelling.prompts(piece, language or spelling.languages[0])
         with torch.inference_mode():
-            found = model.search(input_ids.to(model.device), beams, n_best)
-        tokens = [list(filter(None, row)) for row in found.tokens.flatten(0, 1).tolist()]
-        forms = map(tokenizer.backend_tokenizer.decode, tokens)
-        candidates += [
-            Candidate(form, math.exp(score), EOS not in ids and score > -math.inf)
-            for form, score, ids in zip(forms, found.scores.flatten().tolist(), tokens, strict=True)
+            answers, scores = (
+                _own_search(model, prompts, beams, n_best)
+                if is_ours
+                else stock_search(model, prompts, width)
+            )
+        found = [
+            Candidate(form, math.exp(score), end not in ids) if score > -math.inf else _NO_FORM
+            for form, score, ids in zip(spelling.forms(answers), scores, answers, strict=True)
         ]
-    return [candidates[start : start + n_best] for start in range(0, len(candidates), n_best)]
+        ranked += [found[first : first + width] for first in range(0, len(found), width)]
+    return ranked if is_ours else [_distinct(candidates, n_best) for candidates in ranked]
+
+
+def _own_search(
+    model: Inflector, prompts: list[list[int]], beams: int | None, n_best: int
+) -> tuple[list[list[int]], list[float]]:
+    """Our own networks batch by length and limit each word by themselves, so one call does."""
+    output = model.generate(
+        input_ids=torch.from_numpy(pad(prompts)).to(model.device),
+        num_beams=beams,
+        num_return_sequences=n_best,
+        return_dict_in_generate=True,
+    )
+    answers = [list(filter(None, ids)) for ids in output.sequences[:, 1:].tolist()]
+    return answers, output.sequences_scores.tolist()
+
+
+def _distinct(candidates: list[Candidate], count: int) -> list[Candidate]:
+    """Each form once, with the probability of its best spelling."""
+    by_form: dict[str, Candidate] = {}
+    for candidate in candidates:
+        by_form.setdefault(candidate.form, candidate)
+    return [*by_form.values(), *[_NO_FORM] * count][:count]
 
 
 def with_unseen_symbols(
-    tokenizer: InflectionTokenizer, rows: Sequence[Row], language: str
+    tokenizer: Any, rows: Sequence[Row], language: str
 ) -> list[tuple[Row, list[str]]]:
     """The rows with letters or tags that the model never saw in training, and those symbols."""
-
-    def unseen(symbols: set[str], as_tokens: Callable[[list[str], str], list[str]]) -> set[str]:
-        pairs = zip(symbols, as_tokens(list(symbols), language), strict=True)
-        return {symbol for symbol, token in pairs if token not in tokenizer.ids}
-
-    letters = unseen(set().union(*(row.lemma for row in rows)), tokenizer.letter_tokens)
-    tags = unseen(set().union(*(row.tags for row in rows)), tokenizer.tag_tokens)
+    letters, tags = spelling_of(tokenizer).unseen(
+        set().union(*(row.lemma for row in rows)),
+        set().union(*(row.tags for row in rows)),
+        language,
+    )
     return [
         (row, [*filter(letters.__contains__, row.lemma), *filter(tags.__contains__, row.tags)])
         for row in rows

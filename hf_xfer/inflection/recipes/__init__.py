@@ -7,5 +7,8 @@ from ...studies.registry import Registry
 from ..job import InflectionJob
 from .best import Best
 from .paper import Paper
+from .transformer import Transformer
 
-RECIPES: Registry[Recipe[InflectionJob[Any]]] = Registry("a recipe for inflection", Paper(), Best())
+RECIPES: Registry[Recipe[InflectionJob[Any]]] = Registry(
+    "a recipe for inflection", Paper(), Best(), Transformer()
+)
