@@ -1,5 +1,6 @@
 """Opening a model from a folder or the Hub, with a clear message when that fails."""
 
+import json
 from typing import Any, NamedTuple
 
 import torch
@@ -7,14 +8,13 @@ import transformers
 from safetensors import SafetensorError
 
 from ..errors import UserError, first_line, suggest
-from ..hub.locations import find_model, locate
+from ..hub.locations import Place, find_model, locate
+from ..inflection.spelling import is_inflection_tokenizer, spelling_of
 from ..inflection.tags import parse_bundle
 from ..inflection.word_lists import Row
 from ..io.files import read_versioned
 from ..io.sources import Location
 from ..lm.vocabulary import tokenizer_subfolder
-from ..models.configuration_inflector import InflectorConfig
-from ..models.configuration_lstm import LstmConfig
 from ..models.tokenization_inflection import InflectionTokenizer
 from ..studies import records
 from ..training.callers_process import left_as_found
@@ -27,37 +27,55 @@ class Loaded(NamedTuple):
 
     @property
     def is_inflector(self) -> bool:
-        return isinstance(self.model.config, InflectorConfig)
+        return is_inflection_tokenizer(self.tokenizer)
 
 
 @left_as_found()
 def load(location: Location, language: str | None = None) -> Loaded:
-    """One of our models, or any causal model of transformers. Runs no code that came with it."""
+    """A model of any recipe, or any causal model. Runs no code that came with it."""
     place = find_model(location)
-    name, options = place.name, place.options() | {"trust_remote_code": False}
+    options = place.options() | {"trust_remote_code": False}
     try:
-        config = transformers.AutoConfig.from_pretrained(name, **options)
-        tokenizer: Any
-        if isinstance(config, InflectorConfig):
-            auto_model: Any = transformers.AutoModelForSeq2SeqLM
-            tokenizer = InflectionTokenizer.from_pretrained(name, **place.options())
-            language = _choose(language, tokenizer.languages)
-        elif isinstance(config, LstmConfig):
-            auto_model, languages = transformers.AutoModelForCausalLM, config.languages or [""]
-            language = _choose(language, languages)
-            inner = place.options(tokenizer_subfolder(language, languages))
-            tokenizer = transformers.TokenizersBackend.from_pretrained(name, **inner)
-        else:
-            auto_model = transformers.AutoModelForCausalLM
-            tokenizer = transformers.AutoTokenizer.from_pretrained(name, **options)
-        model = auto_model.from_pretrained(name, use_safetensors=True, **options)
+        config = transformers.AutoConfig.from_pretrained(place.name, **options)
+        tokenizer, language = _tokenizer(place, config, language)
+        if config.is_encoder_decoder and not is_inflection_tokenizer(tokenizer):
+            raise UserError(
+                f"{place} is an encoder-decoder that has not learned to inflect. Train it with "
+                f"`hf-xfer train inflection --recipe hf:{place}`."
+            )
+        auto_model = (
+            transformers.AutoModelForSeq2SeqLM
+            if config.is_encoder_decoder
+            else transformers.AutoModelForCausalLM
+        )
+        model, info = auto_model.from_pretrained(
+            place.name, use_safetensors=True, output_loading_info=True, **options
+        )
+        if missing := sorted(info["missing_keys"]):  # transformers would make them up at random
+            raise OSError(f"its weights lack {', '.join(missing[:5])}. Restore the file.")
     except UserError:
         raise
     except (OSError, ValueError, KeyError, RuntimeError, SafetensorError) as error:
         raise UserError(f"Could not load the model {place}: {first_line(error)}") from None
-    return Loaded(
-        model.to("cuda" if torch.cuda.is_available() else "cpu"), tokenizer, language or ""
+    return Loaded(model.to("cuda" if torch.cuda.is_available() else "cpu"), tokenizer, language)
+
+
+def _tokenizer(place: Place, config: Any, language: str | None) -> tuple[Any, str]:
+    """The tokenizer for `language`, and that language, which by default is the model's target."""
+    if hasattr(config, "languages"):  # a model of whole words has a tokenizer for each
+        languages = config.languages or [""]
+        language = _choose(language, languages)
+        inner = place.options(tokenizer_subfolder(language, languages))
+        return transformers.TokenizersBackend.from_pretrained(place.name, **inner), language
+    saved = place.file("tokenizer_config.json")
+    is_ours = (
+        saved and json.loads(saved.read_bytes()).get("tokenizer_class") == "InflectionTokenizer"
     )
+    kind: Any = InflectionTokenizer if is_ours else transformers.AutoTokenizer
+    tokenizer = kind.from_pretrained(place.name, trust_remote_code=False, **place.options())
+    if is_inflection_tokenizer(tokenizer):
+        return tokenizer, _choose(language, spelling_of(tokenizer).languages)
+    return tokenizer, language or ""
 
 
 def load_inflector(location: Location, language: str | None) -> Loaded:

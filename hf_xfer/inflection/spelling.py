@@ -6,11 +6,11 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from ..models.tokenization_inflection import InflectionTokenizer
+from ..training.stock.pretrained import PROMPT_KEY
 from .training_rows import TrainingRows, letters_of, tags_of
 from .word_lists import Row
 
 PROMPT = "{language}: {lemma} {tags} ="
-PROMPT_KEY = "inflection_prompt"  # in a saved tokenizer's configuration
 
 
 class Spelling(ABC):
@@ -70,7 +70,7 @@ class PromptSpelling(Spelling):
     @staticmethod
     def describe(tokenizer: Any, training: TrainingRows, *, is_causal: bool) -> None:
         """Put all that using the model needs into the configuration that `tokenizer` saves."""
-        tokenizer.init_kwargs |= {
+        tokenizer.init_kwargs = tokenizer.init_kwargs | {
             PROMPT_KEY: PROMPT,
             "inflection_answer": " {form}" if is_causal else "{form}",
             "language_names": list(dict.fromkeys(row.language for row in training.rows)),
