@@ -10,11 +10,13 @@ def register(_: Any) -> None:
 
     from .models.modeling_inflector import EditInflector, GruInflector
     from .models.modeling_lstm import LstmLanguageModel
+    from .models.modeling_transformer import TransformerInflector
     from .models.tokenization_inflection import InflectionTokenizer
 
     classes: list[tuple[Any, Any]] = [
         (GruInflector, AutoModelForSeq2SeqLM),
         (EditInflector, AutoModelForSeq2SeqLM),
+        (TransformerInflector, AutoModelForSeq2SeqLM),
         (LstmLanguageModel, AutoModelForCausalLM),
     ]
     for model, auto_model in classes:

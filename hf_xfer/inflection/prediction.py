@@ -6,10 +6,11 @@ from typing import Any, NamedTuple
 
 import torch
 
+from ..errors import UserError
 from ..io.padding import pad
 from ..models.modeling_inflector import Inflector
+from ..models.stock_search import DEFAULT_BEAMS, most_positions, stock_search
 from .spelling import spelling_of
-from .stock_search import DEFAULT_BEAMS, stock_search
 from .word_lists import Row
 
 _ROWS_AT_ONCE = 20_000
@@ -46,6 +47,9 @@ def predict(
     for start in range(0, len(rows), _ROWS_AT_ONCE):
         piece = rows[start : start + _ROWS_AT_ONCE]
         prompts = spelling.prompts(piece, language or spelling.languages[0])
+        if max(map(len, prompts)) >= (most := most_positions(model.config)):
+            row = max(zip(piece, prompts, strict=True), key=lambda pair: len(pair[1]))[0]
+            raise UserError(f"'{row.lemma}' is too long for a model that reads {most} tokens.")
         with torch.inference_mode():
             answers, scores = (
                 _own_search(model, prompts, beams, n_best)

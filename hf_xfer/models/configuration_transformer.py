@@ -8,7 +8,7 @@ class TransformerInflectorConfig(M2M100Config):
 
     model_type = "hf_xfer_transformer_inflector"
 
-    format_version: int = 1
+    format_version: int = 2
     first_tag_id: int = 40
     encoder_layerdrop: float = 0.0
     decoder_layerdrop: float = 0.0

@@ -6,10 +6,13 @@ change is that tags take no position, which no stock architecture can be told.
 
 from typing import Any
 
+import torch
 from torch import Tensor, nn
 from transformers import M2M100ForConditionalGeneration
 
 from .configuration_transformer import TransformerInflectorConfig
+from .search import Found
+from .stock_search import DEFAULT_BEAMS, stock_search
 from .strict_loading import StrictModel
 
 
@@ -38,3 +41,16 @@ class TransformerInflector(StrictModel, M2M100ForConditionalGeneration):
         super().__init__(config)
         encoder = self.get_encoder()
         encoder.embed_positions = LetterPositions(encoder.embed_positions, config)
+
+    def search(self, input_ids: Tensor, beams: int | None = None, n_best: int = 1) -> Found:
+        """Each word's `n_best` forms, for the pipeline. No search is proved exact."""
+        padding, beams = self.config.pad_token_id, max(beams or DEFAULT_BEAMS, n_best)
+        prompts = [ids[ids != padding].tolist() for ids in input_ids]
+        answers, scores = stock_search(self, prompts, beams)
+        sequences = [torch.tensor(ids, dtype=torch.long) for ids in answers]
+        tokens = nn.utils.rnn.pad_sequence(sequences, batch_first=True, padding_value=padding)
+        return Found(
+            tokens.unflatten(0, (-1, beams))[:, :n_best],
+            torch.tensor(scores).view(-1, beams)[:, :n_best],
+            torch.zeros(len(prompts), dtype=torch.bool),
+        )

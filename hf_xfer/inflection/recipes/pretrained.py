@@ -59,7 +59,7 @@ class Pretrained(PretrainedRecipe, InflectionRecipe):
             )
 
     def _check_length(self, job: StockJob, row: Row) -> None:
-        from ...training.stock.examples import most_positions
+        from ...models.stock_search import most_positions
         from ..spelling import spelling_of
 
         spelling, most = spelling_of(self.tokenizer(job)), most_positions(self.config)

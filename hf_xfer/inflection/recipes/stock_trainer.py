@@ -5,12 +5,15 @@ from typing import Any
 
 import numpy as np
 from accelerate import Accelerator
+from transformers import GenerationConfig
 
+from ... import limits
+from ...models.generation_inflector import output_limit
+from ...models.stock_search import DEFAULT_BEAMS, most_positions, vocabulary_size
 from ...training.stock.examples import Example
 from ...training.stock.trainer import StockTrainer, best_epoch
 from ..job import TrainedInflector
-from ..spelling import spelling_of
-from ..stock_search import generation_config
+from ..spelling import Spelling, spelling_of
 from ..word_lists import Row
 from .stock import InflectionRecipe, StockJob, epoch_shape
 
@@ -24,7 +27,7 @@ class StockInflectionTrainer(StockTrainer[TrainedInflector]):
 
     def _build_model(self) -> Any:
         model = self.recipe.model(self.job, self.spelling.tokenizer)
-        model.generation_config = generation_config(model, self.spelling)
+        model.generation_config = _generation_config(model, self.spelling)
         return model
 
     def _encode(self, rows: list[Row]) -> list[Example]:
@@ -60,3 +63,22 @@ class StockInflectionTrainer(StockTrainer[TrainedInflector]):
             **self.recipe.facts(),
         }
         return TrainedInflector(self.finished_model(), self.spelling.tokenizer, facts)
+
+
+def _generation_config(model: Any, spelling: Spelling) -> GenerationConfig:
+    """Plain beam search, in place of the sampling and penalties that a model may come with."""
+    tokenizer, is_causal = spelling.tokenizer, not model.config.is_encoder_decoder
+    starts = (model.generation_config.decoder_start_token_id, tokenizer.bos_token_id)
+    start = next((each for each in starts if each is not None), tokenizer.pad_token_id)
+    room = most_positions(model.config) // 2
+    # A pretrained model's table is often longer than its tokenizer's.
+    unused = range(len(tokenizer), vocabulary_size(model))
+    return GenerationConfig(
+        pad_token_id=tokenizer.pad_token_id,
+        eos_token_id=tokenizer.eos_token_id,
+        decoder_start_token_id=None if is_causal else start,
+        suppress_tokens=[*spelling.unwritable_ids(), *unused] or None,
+        num_beams=DEFAULT_BEAMS,
+        length_penalty=0.0,
+        max_new_tokens=min(output_limit(limits.WORD_LETTERS), room),
+    )

@@ -8,7 +8,8 @@ import numpy as np
 from accelerate import Accelerator
 from transformers import GenerationConfig
 
-from ...training.stock.examples import Example, most_positions
+from ...models.stock_search import most_positions
+from ...training.stock.examples import Example
 from ...training.stock.trainer import StockTrainer
 from ..corpus import Tokens
 from ..job import Text, TrainedLanguageModel

@@ -1,6 +1,5 @@
 """Examples as token ids, and the tensors that an encoder-decoder or a causal model reads."""
 
-import sys
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -9,6 +8,7 @@ import torch
 from torch import Tensor
 
 from ...io.padding import pad
+from ...models.stock_search import vocabulary_size
 
 IGNORED = -100  # the label of a position that has no loss
 # Padded tokens in one pass. A CPU is fastest with few, which need little padding and fit its cache.
@@ -31,15 +31,6 @@ def tokens_at_once(model: Any) -> int:
     if model.device.type != "cpu":
         return min(_GPU_TOKENS, 10 * _LOGITS_AT_ONCE // vocabulary_size(model))
     return min(_CPU_TOKENS, _LOGITS_AT_ONCE // vocabulary_size(model))
-
-
-def vocabulary_size(model: Any) -> int:
-    return int(model.config.get_text_config(decoder=True).vocab_size)
-
-
-def most_positions(config: Any) -> int:
-    """The longest sequence that a model reads. Those with relative positions name no limit."""
-    return int(getattr(config.get_text_config(), "max_position_embeddings", None) or sys.maxsize)
 
 
 def pieces(examples: Sequence[Example], tokens: int, multiple: int = 1) -> list[list[int]]:

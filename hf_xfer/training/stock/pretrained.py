@@ -87,7 +87,8 @@ class PretrainedRecipe(Recipe[Any]):
             config = transformers.AutoConfig.from_pretrained(self.place.name, **options)
         if config.model_type.startswith("hf_xfer") or getattr(config, "languages", None):
             raise UserError(
-                f"{self.place} knows only the symbols of its own training data. Train a new model on all the data instead."
+                f"{self.place} knows only the symbols of its own training data. Train a new model "
+                "on all the data instead."
             )
         if config.is_encoder_decoder:
             can_write = type(config) in transformers.MODEL_FOR_SEQ_TO_SEQ_CAUSAL_LM_MAPPING

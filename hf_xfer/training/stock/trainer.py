@@ -13,6 +13,7 @@ from pydantic import JsonValue
 from torch import Tensor
 
 from ...errors import UserError
+from ...models.stock_search import vocabulary_size
 from ...studies.recipe import Job
 from ..hardware import working_dtype
 from ..loop import Trained, Trainer
@@ -25,7 +26,6 @@ from .examples import (
     score_examples,
     token_losses,
     tokens_at_once,
-    vocabulary_size,
 )
 from .settings import AdamSettings
 

@@ -1,17 +1,13 @@
 """True log-probabilities, whatever the batch, from the `generate` of any model of transformers."""
 
 import math
+import sys
 from collections import defaultdict
 from typing import Any
 
 import torch
-from transformers import GenerationConfig
 
-from .. import limits
-from ..errors import UserError
-from ..models.modeling_inflector import output_limit
-from ..training.stock.examples import most_positions, vocabulary_size
-from .spelling import Spelling
+from .generation_inflector import output_limit
 
 DEFAULT_BEAMS = 5
 _HYPOTHESES_AT_ONCE = 1_000
@@ -19,23 +15,13 @@ _LOGITS_AT_ONCE = 100_000_000  # `generate` keeps those of every step
 _IMPOSSIBLE = -1e8  # transformers gives a beam that holds nothing a score of about -1e9
 
 
-def generation_config(model: Any, spelling: Spelling) -> GenerationConfig:
-    """Plain beam search, in place of the sampling and penalties that a model may come with."""
-    tokenizer, is_causal = spelling.tokenizer, not model.config.is_encoder_decoder
-    starts = (model.generation_config.decoder_start_token_id, tokenizer.bos_token_id)
-    start = next((each for each in starts if each is not None), tokenizer.pad_token_id)
-    room = most_positions(model.config) // 2
-    # A pretrained model's table is often longer than its tokenizer's.
-    unused = range(len(tokenizer), vocabulary_size(model))
-    return GenerationConfig(
-        pad_token_id=tokenizer.pad_token_id,
-        eos_token_id=tokenizer.eos_token_id,
-        decoder_start_token_id=None if is_causal else start,
-        suppress_tokens=[*spelling.unwritable_ids(), *unused] or None,
-        num_beams=DEFAULT_BEAMS,
-        length_penalty=0.0,
-        max_new_tokens=min(output_limit(limits.WORD_LETTERS), room),
-    )
+def vocabulary_size(model: Any) -> int:
+    return int(model.config.get_text_config(decoder=True).vocab_size)
+
+
+def most_positions(config: Any) -> int:
+    """The longest sequence that a model reads. Those with relative positions name no limit."""
+    return int(getattr(config.get_text_config(), "max_position_embeddings", None) or sys.maxsize)
 
 
 def stock_search(
@@ -67,8 +53,6 @@ def stock_search(
 def _limit(config: Any, length: int) -> int:
     """The most tokens that the model may write after a prompt of this length."""
     positions = most_positions(config)
-    if length >= positions:
-        raise UserError(f"A row takes {length} tokens, and this model reads {positions} at most.")
     return int(min(output_limit(length), positions - (1 if config.is_encoder_decoder else length)))
 
 
