@@ -18,7 +18,8 @@ class TransformerSettings(InflectionSettings, TransformerShape):
         "dropout": 0.1,
         "epochs": 60,
         "batch_size": 64,
-        "learning_rate": 0.005,
+        "learning_rate": 0.01,
+        "weight_decay": 0.1,
         "warmup": 0.1,
         "decay": "linear",
     }
