@@ -1,6 +1,5 @@
 """Opening a model from a folder or the Hub, with a clear message when that fails."""
 
-import json
 from typing import Any, NamedTuple
 
 import torch
@@ -18,6 +17,7 @@ from ..lm.vocabulary import tokenizer_subfolder
 from ..models.tokenization_inflection import InflectionTokenizer
 from ..studies import records
 from ..training.callers_process import left_as_found
+from ..training.stock.pretrained import has_inflection_tokenizer
 
 
 class Loaded(NamedTuple):
@@ -67,11 +67,9 @@ def _tokenizer(place: Place, config: Any, language: str | None) -> tuple[Any, st
         language = _choose(language, languages)
         inner = place.options(tokenizer_subfolder(language, languages))
         return transformers.TokenizersBackend.from_pretrained(place.name, **inner), language
-    saved = place.file("tokenizer_config.json")
-    is_ours = (
-        saved and json.loads(saved.read_bytes()).get("tokenizer_class") == "InflectionTokenizer"
+    kind: Any = (
+        InflectionTokenizer if has_inflection_tokenizer(place) else transformers.AutoTokenizer
     )
-    kind: Any = InflectionTokenizer if is_ours else transformers.AutoTokenizer
     tokenizer = kind.from_pretrained(place.name, trust_remote_code=False, **place.options())
     if is_inflection_tokenizer(tokenizer):
         return tokenizer, _choose(language, spelling_of(tokenizer).languages)

@@ -90,13 +90,12 @@ def with_unseen_symbols(
     tokenizer: Any, rows: Sequence[Row], language: str
 ) -> list[tuple[Row, list[str]]]:
     """The rows with letters or tags that the model never saw in training, and those symbols."""
-    letters, tags = spelling_of(tokenizer).unseen(
-        set().union(*(row.lemma for row in rows)),
-        set().union(*(row.tags for row in rows)),
-        language,
-    )
+    spelling = spelling_of(tokenizer)
+    lemmas = [spelling.letters(row.lemma) for row in rows]
+    bundles = list(map(spelling.tags, rows))
+    letters, tags = spelling.unseen(set().union(*lemmas), set().union(*bundles), language)
     return [
-        (row, [*filter(letters.__contains__, row.lemma), *filter(tags.__contains__, row.tags)])
-        for row in rows
-        if not (letters.isdisjoint(row.lemma) and tags.isdisjoint(row.tags))
+        (row, [*filter(letters.__contains__, lemma), *filter(tags.__contains__, bundle)])
+        for row, lemma, bundle in zip(rows, lemmas, bundles, strict=True)
+        if not (letters.isdisjoint(lemma) and tags.isdisjoint(bundle))
     ]

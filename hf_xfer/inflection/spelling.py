@@ -7,6 +7,7 @@ from typing import Any
 
 from ..models.tokenization_inflection import InflectionTokenizer
 from ..training.stock.pretrained import PROMPT_KEY
+from .tags import tags_as_trained
 from .training_rows import TrainingRows, letters_of, tags_of
 from .word_lists import Row
 
@@ -17,6 +18,14 @@ class Spelling(ABC):
     def __init__(self, tokenizer: Any) -> None:
         self.tokenizer = tokenizer
         self.languages: list[str] = list(tokenizer.init_kwargs["language_names"])
+        self.tag_pattern: str | None = tokenizer.init_kwargs.get("tag_pattern")
+
+    def letters(self, word: str) -> Sequence[str]:
+        return word
+
+    def tags(self, row: Row) -> tuple[str, ...]:
+        """The row's tags, split as they were in training."""
+        return tags_as_trained(row.tags, row.typed_tags, self.tag_pattern)
 
     @abstractmethod
     def prompts(self, rows: Sequence[Row], language: str | None = None) -> list[list[int]]:
@@ -43,7 +52,7 @@ class LetterSpelling(Spelling):
 
     def prompts(self, rows: Sequence[Row], language: str | None = None) -> list[list[int]]:
         encode = self.tokenizer.input_ids
-        return [encode(row.lemma, row.tags, language or row.language) for row in rows]
+        return [encode(row.lemma, self.tags(row), language or row.language) for row in rows]
 
     def answers(self, rows: Sequence[Row], language: str | None = None) -> list[list[int]]:
         return [self.tokenizer.letter_ids(row.form, language or row.language) for row in rows]

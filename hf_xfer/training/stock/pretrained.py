@@ -5,6 +5,7 @@ Importing this file is quick. transformers is loaded by the first look at the mo
 
 import contextlib
 import functools
+import json
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Self
@@ -17,6 +18,7 @@ from ...io.files import digest, sha256
 from ...studies.recipe import Recipe, Workload
 
 PROMPT_KEY = "inflection_prompt"  # in the tokenizer's configuration, if it is an inflector's
+_OUR_TOKENIZER = "InflectionTokenizer"
 _MODEL_FILES = {".safetensors", ".bin", ".json", ".model", ".txt"}
 _BYTES_PER_WEIGHT = 28  # itself, a gradient, Adam's two moments, the best copy and a checkpoint
 
@@ -85,7 +87,8 @@ class PretrainedRecipe(Recipe[Any]):
         find_model(str(self.place))
         with self._loading() as options:
             config = transformers.AutoConfig.from_pretrained(self.place.name, **options)
-        if config.model_type.startswith("hf_xfer") or getattr(config, "languages", None):
+            is_closed = hasattr(config, "languages") or has_inflection_tokenizer(self.place)
+        if is_closed:
             raise UserError(
                 f"{self.place} knows only the symbols of its own training data. Train a new model "
                 "on all the data instead."
@@ -134,3 +137,9 @@ class PretrainedRecipe(Recipe[Any]):
         if missing := sorted(info["missing_keys"]):
             raise UserError(f"the weights of {self.place} lack {', '.join(missing[:5])}.")
         return model
+
+
+def has_inflection_tokenizer(place: Place) -> bool:
+    """Whether a saved model reads our tokens, whatever its architecture."""
+    saved = place.file("tokenizer_config.json")
+    return bool(saved and json.loads(saved.read_bytes()).get("tokenizer_class") == _OUR_TOKENIZER)
