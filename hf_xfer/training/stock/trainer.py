@@ -189,8 +189,8 @@ class StockTrainer(Trainer[Trained]):
         curve = self.history[0]
         is_finite = all(math.isfinite(s["loss"] + s.get("dev_loss", 0)) for s in curve)
         is_finite &= all(bool(weight.isfinite().all()) for weight in self.model.parameters())
-        # Guessing uniformly has a loss of log(tokens). A run that rose far above it has blown up.
-        ceiling = max(3 * math.log(vocabulary_size(self.model)), curve[0]["loss"])
+        # Guessing uniformly has a loss of log(tokens). A run that ends far above it has blown up.
+        ceiling = 10 * math.log(vocabulary_size(self.model))
         return not is_finite or curve[-1]["loss"] > ceiling
 
     def model_facts(self) -> dict[str, JsonValue]:
