@@ -16,7 +16,7 @@ YOYODYNE = TIMED / "yoyodyne_transformer.py"
 def compare(folder, peers, measure, show, *, batches=5, clock="seconds"):
     """An epoch of so many batches of Catalan rows, timed from the first update to the last.
 
-    `peers` is the Python of the peers' environment. On a busy machine, set `clock` to "cpu_seconds".
+    `peers` is the Python of the peers' environment. On a busy machine, `clock` is "cpu_seconds".
     """
     catalan = read_rows("conll2017:catalan", Reading())
     words, t5 = Path(folder, "stock.tsv"), Path(folder, "t5")
