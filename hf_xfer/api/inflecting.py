@@ -1,27 +1,30 @@
-"""Using a trained inflector."""
+"""Using a trained inflector. Input is checked before torch is loaded, so errors come quickly."""
 
 import logging
-import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from .. import limits
 from ..errors import UserError
-from ..inflection.tags import parse_bundle, tag_order
-from ..inflection.word_lists import Reading, Row, parse_rows, read_rows
+from ..hub.locations import locate
+from ..inflection.cells import CELLS, Bundles, bundles_of, in_table_order, read_cells, with_tags
+from ..inflection.cells import Cell as Cell
+from ..inflection.given_rows import Words, checked_words, name_of, rows_of
+from ..inflection.tags import parse_bundle
+from ..inflection.word_lists import Reading, Row, read_rows
 from ..io.sources import Location
-from ..io.tables import Line, clean
+from ..io.tables import clean
 from ..io.text_files import numbered_lines
 
 if TYPE_CHECKING:
+    from ..inflection.open_inflector import OpenInflector
     from ..inflection.prediction import Candidate
     from .loading import Loaded
 
 log = logging.getLogger(__name__)
 
-Words = Location | Iterable[Sequence[str]]
-_ROWS_NAMED = 20
+Model: TypeAlias = "Location | OpenInflector"
 
 
 class Inflection(NamedTuple):
@@ -31,16 +34,38 @@ class Inflection(NamedTuple):
     probability: float
 
 
-class Cell(NamedTuple):
-    lemma: str
-    form: str
-    tags: str
-    confidence: float
-    origin: str  # "predicted", "training" or "given"
+def open_inflector(model: Model, *, language: str | None = None) -> "OpenInflector":
+    """Load an inflector once, for many calls of `inflect`, `paradigm` and `analyze`.
+
+    Args:
+        model: A model's folder, or a Hub id.
+        language: Which of the model's languages to use. By default it is its target.
+
+    Returns:
+        An object that those functions take in place of `model`. Its attributes `model` and
+        `tokenizer` are those of transformers.
+
+    Example:
+        ```python
+        spanish = hf_xfer.open_inflector("spanish")
+        tables = [hf_xfer.paradigm(spanish, lemma) for lemma in ("bailar", "comer")]
+        ```
+    """
+    from ..inflection.open_inflector import OpenInflector
+    from .loading import load_inflector, load_lexicon
+
+    if isinstance(model, OpenInflector):
+        if language not in {None, model.language}:
+            raise UserError(f"This model was opened for {model.language}. Open it for {language}.")
+        return model
+    loaded, lexicon = load_inflector(model, language), load_lexicon(model)
+    cells = locate(model).file(CELLS)  # format 1 has them in the lexicon alone
+    bundles = read_cells(cells) if cells else bundles_of(lexicon)
+    return OpenInflector(loaded.model, loaded.tokenizer, loaded.language, lexicon, bundles)
 
 
 def inflect(
-    model: Location,
+    model: Model,
     words: Words,
     *,
     beams: int | None = None,
@@ -49,21 +74,41 @@ def inflect(
     encoding: str = "utf-8",
     columns: str | None = None,
 ) -> list[Inflection]:
-    """`n_best` forms for each row of a file or each `(lemma, tags)`, in order, best first."""
+    """Inflect each lemma for its tags.
+
+    Args:
+        model: A model's folder, a Hub id, or the result of `open_inflector`.
+        words: A word list, whose forms may be missing: a file, a `Dataset`, a `DataFrame`, or any
+            iterable of `(lemma, tags)` or of dicts with those keys.
+        beams: The width of the search. By default it widens until the result is exact.
+        n_best: How many forms to give for each row.
+        language: Which of the model's languages to use. By default it is its target.
+        encoding: The encoding of a text file, such as "cp1252".
+        columns: Which column is which, such as "lemma,tags".
+
+    Returns:
+        `n_best` tuples of `lemma`, `form`, `tags` and `probability` for each row, in the order of
+        the rows, and best first.
+
+    Example:
+        ```python
+        (best,) = hf_xfer.inflect("spanish", [("bailar", "V;IND;PRS;1;PL")])
+        print(best.form)  # bailamos
+        ```
+    """
     if not (1 <= n_best <= limits.BEAMS and (beams is None or 1 <= beams <= limits.BEAMS)):
         raise UserError(f"--beams and --n-best go from 1 to {limits.BEAMS}.")
-    if isinstance(words, str | os.PathLike):
-        name, rows = (
-            os.fspath(words),
-            read_rows(words, Reading(encoding, columns), need_forms=False),
-        )
-    else:
-        name, rows = "The words", _rows_of(words)
+    rows = rows_of(words, Reading(encoding, columns))
+    from ..inflection.open_inflector import OpenInflector
     from .loading import load_inflector
 
-    found = predict_and_warn(
-        load_inflector(model, language), rows, name, beams and max(beams, n_best), n_best
+    # Inflecting needs no lexicon, which may be large.
+    loaded = (
+        open_inflector(model, language=language)
+        if isinstance(model, OpenInflector)
+        else load_inflector(model, language)
     )
+    found = predict_and_warn(loaded, rows, name_of(words), beams and max(beams, n_best), n_best)
     return [
         Inflection(row.lemma, form, row.typed_tags, probability)
         for row, candidates in zip(rows, found, strict=True)
@@ -71,113 +116,85 @@ def inflect(
     ]
 
 
-def _rows_of(pairs: Iterable[Sequence[str]]) -> list[Row]:
-    lines = [Line(number, list(pair)) for number, pair in enumerate(pairs, 1)]
-    header = Line(0, ["lemma", "tags"])
-    return parse_rows("The words", [header, *lines], None, need_forms=False) if lines else []
-
-
 def predict_and_warn(
-    loaded: "Loaded", rows: Sequence[Row], name: str, beams: int | None, n_best: int
+    loaded: "Loaded | OpenInflector", rows: Sequence[Row], name: str, beams: int | None, n_best: int
 ) -> "list[list[Candidate]]":
     """Predict, and tell the user which rows the model could not read or finish."""
-    from ..inflection.prediction import predict, with_unseen_symbols
+    from ..inflection.open_inflector import warn_about_rows
+    from ..inflection.prediction import predict
+    from ..training.callers_process import left_as_found
 
-    model, tokenizer, language = loaded
-    found = predict(model, tokenizer, rows, beams=beams, n_best=n_best, language=language)
-    unseen = with_unseen_symbols(tokenizer, rows, language)
-    for row, symbols in unseen[:_ROWS_NAMED]:
-        place = f"{name}, line {row.line}" if row.line else name
-        listed = " ".join(map(repr, dict.fromkeys(symbols)))
-        log.warning(
-            "%s: '%s' has letters or tags unseen in training: %s.", place, row.lemma, listed
-        )
-    if rest := unseen[_ROWS_NAMED:]:
-        log.warning(
-            "%d more rows have unseen symbols: %s", len(rest), _lines(row for row, _ in rest)
-        )
-    if cut := [row for row, (best, *_) in zip(rows, found, strict=True) if best.cut_off]:
-        log.warning("%d forms were cut off at the length limit: %s", len(cut), _lines(cut))
+    model, tokenizer, language = loaded.model, loaded.tokenizer, loaded.language
+    with left_as_found():
+        found = predict(model, tokenizer, rows, beams=beams, n_best=n_best, language=language)
+    warn_about_rows(tokenizer, language, name, rows, [best for best, *_ in found])
     return found
 
 
-def _lines(rows: Iterable[Row]) -> str:
-    numbers = [str(row.line or row.lemma) for row in rows]
-    return f"lines {', '.join(numbers[:200])}{' and others' if numbers[200:] else ''}."
-
-
 def paradigm(
-    model: Location,
+    model: Model,
     lemmas: str | Iterable[str] = (),
     *,
     cells: Location | None = None,
     pos: str | None = None,
-    known: Location | None = None,
+    known: Words | None = None,
     ask: int | None = None,
     encoding: str = "utf-8",
+    columns: str | None = None,
 ) -> list[Cell]:
     """Each lemma's inflection table, with the chance that each form is right.
 
-    `known` is a partly filled table, whose forms are kept. With `ask`, only that many predicted
-    cells are returned, the least certain first.
-    """
-    given = read_rows(known, Reading(encoding), need_forms=False) if known else []
-    names = [clean(lemma) for lemma in ([lemmas] if isinstance(lemmas, str) else lemmas)]
-    names = list(dict.fromkeys(names or [row.lemma for row in given]))
-    if not names or not all(0 < len(name) <= limits.WORD_LETTERS for name in names):
-        raise UserError(
-            f"Give a lemma of 1 to {limits.WORD_LETTERS} letters, or a table with --known."
-        )
-    from ..inflection.calibration import calibrated
-    from .loading import load_inflector, load_lexicon
+    Args:
+        model: A model's folder, a Hub id, or the result of `open_inflector`.
+        lemmas: One lemma or several. By default they are those of `known`.
+        cells: A file of tag bundles, one a line, or a word list. By default the cells are those
+            that the model trained on, and those of `known`.
+        pos: Keep only the cells with this tag, such as "V".
+        known: Forms that you have: a word list, or tuples of `(lemma, form, tags)`. They are kept.
+        ask: Return only so many predicted cells, the least certain first.
+        encoding: The encoding of text files, such as "cp1252".
+        columns: Which column of `known` is which, such as "lemma,tags,form".
 
-    loaded, lexicon = load_inflector(model, None), load_lexicon(model)
-    in_order = sorted(lexicon + given, key=lambda row: [tag_order(tag) for tag in row.tags])
-    bundles = _read_cells(cells, encoding) if cells else {r.tags: r.typed_tags for r in in_order}
-    wanted = set(parse_bundle(pos or ""))
-    rows = [
-        Row(name, "", tags, typed_tags=typed)
-        for name in names
-        for tags, typed in bundles.items()
-        if wanted <= {*tags, *(tag.partition(".")[0] for tag in tags)}  # V.PTCP is a V
-    ]
-    if not rows:
+    Returns:
+        A tuple of `lemma`, `form`, `tags`, `confidence` and `origin` for each form. The origin is
+        "predicted", "training" or "given". A cell with a tag that the model never saw has a
+        confidence of 0.
+
+    Example:
+        ```python
+        for cell in hf_xfer.paradigm("spanish", "bailar", pos="V"):
+            print(cell.tags, cell.form, f"{cell.confidence:.0%}")
+        ```
+    """
+    given = [] if known is None else rows_of(known, Reading(encoding, columns))
+    names = checked_words([lemmas] if isinstance(lemmas, str) else lemmas, "lemma")
+    names = list(dict.fromkeys(names or [row.lemma for row in given]))
+    if not names:
+        raise UserError("Give a lemma, or a table with --known.")
+    listed = _read_cells(cells, encoding) if cells else None
+    from ..inflection.paradigms import fill_tables
+    from ..training.callers_process import left_as_found
+
+    inflector = open_inflector(model)
+    every = in_table_order(inflector.bundles | bundles_of(given)) if listed is None else listed
+    if not (bundles := with_tags(every, pos or "")):
         raise UserError(
-            f"No cell has the tag {pos}." if bundles else "Give the cells with --cells FILE."
+            f"No cell has the tag {pos}." if every else "Give the cells with --cells FILE."
         )
-    attested: dict[tuple[str, tuple[str, ...]], dict[str, str]] = {}
-    for origin, listed in (("training", lexicon), ("given", given)):
-        for row in (row for row in listed if row.form):
-            forms = attested.setdefault(row.cell, {})
-            if origin not in forms.values():
-                forms.clear()  # what the user gives now replaces what was trained on
-            forms[row.form] = origin
-    calibration, table = loaded.model.config.calibration, []
-    if calibration is None:
+    if not inflector.is_calibrated:
         log.warning("This model is not calibrated: its confidences are raw probabilities.")
-    for row, (best,) in zip(
-        rows, predict_and_warn(loaded, rows, "The table", None, 1), strict=True
-    ):
-        chance = (
-            float(calibrated(best.probability, calibration)) if calibration else best.probability
-        )
-        forms = attested.get(row.cell) or {best.form: "predicted"}
-        table += [
-            Cell(row.lemma, form, row.typed_tags, chance if origin == "predicted" else 1.0, origin)
-            for form, origin in forms.items()
-        ]
+    with left_as_found():
+        table = fill_tables(inflector, names, bundles, given)
     if ask is None:
         return table
     return sorted((c for c in table if c.origin == "predicted"), key=lambda c: c.confidence)[:ask]
 
 
-def _read_cells(location: Location, encoding: str) -> dict[tuple[str, ...], str]:
+def _read_cells(location: Location, encoding: str) -> Bundles:
     """One bundle a line, or the bundles of a word list."""
     path = Path(location)
     if path.suffix not in {".csv", ".jsonl", ".parquet", ".xlsx"}:
         lines = [line.strip() for _, line in numbered_lines(path, encoding) if line.strip()]
         if not any("\t" in line for line in lines):
             return {parse_bundle(line): clean(line) for line in lines if line.lower() != "tags"}
-    return {
-        row.tags: row.typed_tags for row in read_rows(path, Reading(encoding), need_forms=False)
-    }
+    return bundles_of(read_rows(path, Reading(encoding), need_forms=False))

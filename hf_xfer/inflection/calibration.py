@@ -1,13 +1,24 @@
 """What held-out rows say about a model's probabilities: how to mix them, how far to trust them."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 Floats = NDArray[np.float64]
-_FEWEST_ITEMS = 10
+FEWEST_ITEMS = 10
 _BINS = 5
+
+
+class Verdict(NamedTuple):
+    """A model's best form for one held-out row."""
+
+    group: str  # its lemma if that is new, because a lemma's forms fail together; else its cell
+    probability: float
+    is_right: bool
+    weight: float = 1.0  # how much it counts
+    has_unseen_tag: bool = False  # then no confidence is claimed, so there is none to calibrate
 
 
 def source_weight(alone: Floats, helped: Floats) -> float:
@@ -29,25 +40,34 @@ def _features(probabilities: ArrayLike) -> Floats:
     return np.stack([np.log(clipped / (1 - clipped)), np.ones_like(clipped)], -1)
 
 
-def calibrated(probabilities: ArrayLike, calibration: ArrayLike) -> Floats:
-    """The chance that a best form is right, given the model's probability for it."""
-    confidences: Floats = 1 / (1 + np.exp(-_features(probabilities) @ np.asarray(calibration)))
+def calibrated(probabilities: ArrayLike, calibration: Sequence[float]) -> Floats:
+    """The chance that a best form is right, given the model's probability for it.
+
+    `calibration` is a slope and an intercept on logits, then a ceiling. Format 1 has no ceiling.
+    """
+    slope, intercept, ceiling = [*calibration, 1.0][:3]
+    confidences: Floats = ceiling / (1 + np.exp(-_features(probabilities) @ [slope, intercept]))
     return confidences
 
 
-def _platt(probabilities: Floats, outcomes: Floats) -> Floats:
-    """Platt scaling, pulled gently towards leaving the probabilities as they are."""
+def _platt(verdicts: Sequence[Verdict]) -> list[float]:
+    """Platt scaling under a ceiling, pulled gently towards leaving the probabilities as they are.
+
+    A model can be sure of a whole table and wrong about all of it. However many forms of six
+    lemmas were right, the seventh may be irregular, so the number of groups sets the ceiling.
+    """
     from scipy.optimize import minimize
 
-    features, unchanged = _features(probabilities), np.array([1.0, 0.0])
+    groups, probabilities, outcomes, weights, _ = zip(*verdicts, strict=True)
+    ceiling = 1 - 0.5 / (len(set(groups)) + 1)  # Jeffreys' estimate after so many successes
+    unchanged, chances, right = np.array([1.0, 0.0]), np.array(probabilities), np.array(outcomes)
 
     def loss(line: Floats) -> float:
-        logits = features @ line
+        confidences = calibrated(chances, [*line, ceiling])
         penalty = ((line - unchanged) ** 2).sum() / 2
-        return float((np.logaddexp(0, logits) - outcomes * logits).sum() + penalty)
+        return float(penalty - np.log(np.where(right, confidences, 1 - confidences)) @ weights)
 
-    line: Floats = minimize(loss, unchanged, bounds=[(0.01, 10), (-20, 20)]).x
-    return line
+    return [*minimize(loss, unchanged, bounds=[(0.01, 10), (-20, 20)]).x.tolist(), ceiling]
 
 
 def calibration_error(confidences: ArrayLike, outcomes: ArrayLike) -> float:
@@ -56,15 +76,17 @@ def calibration_error(confidences: ArrayLike, outcomes: ArrayLike) -> float:
     return float(sum(abs(part.sum()) for part in np.array_split(gaps, _BINS)) / len(gaps))
 
 
-def fit_calibration(
-    probabilities: Sequence[float], outcomes: Sequence[bool]
-) -> tuple[list[float] | None, float | None]:
-    """Slope and intercept, and their calibration error on items that they were not fitted to."""
-    if len(outcomes) < _FEWEST_ITEMS:
+def fit_calibration(verdicts: Sequence[Verdict]) -> tuple[list[float] | None, float | None]:
+    """A calibration, and its error on groups that it was not fitted to, where there are enough."""
+    verdicts = [verdict for verdict in verdicts if not verdict.has_unseen_tag]
+    if len(verdicts) < FEWEST_ITEMS:
         return None, None
-    chances, right = np.array(probabilities), np.array(outcomes, float)
-    folds, crossed = np.arange(len(right)) % _BINS, np.zeros(len(right))
-    for fold in range(_BINS):
-        line = _platt(chances[folds != fold], right[folds != fold])
-        crossed[folds == fold] = calibrated(chances[folds == fold], line)
-    return _platt(chances, right).round(4).tolist(), round(calibration_error(crossed, right), 4)
+    calibration = [round(number, 4) for number in _platt(verdicts)]
+    groups, chances, right, *_ = map(np.array, zip(*verdicts, strict=True))
+    folds, crossed = np.unique(groups, return_inverse=True)[1] % _BINS, np.zeros(len(right))
+    if not folds.any():
+        return calibration, None
+    for fold in np.unique(folds):
+        others = [verdicts[at] for at in np.flatnonzero(folds != fold)]
+        crossed[folds == fold] = calibrated(chances[folds == fold], _platt(others))
+    return calibration, round(calibration_error(crossed, right), 4)

@@ -34,6 +34,8 @@ class TrainedInflector(NamedTuple):
     model: Any  # of transformers, with `generate`
     tokenizer: Any
     facts: dict[str, JsonValue]  # for the run's record
+    # If `model` gives the source a fitted weight: the model that gives it all. It is not saved.
+    unweighted: Any = None
 
     def save(self, folder: Path) -> None:
         # Each process saves its own runs, and transformers would write on the first process alone.

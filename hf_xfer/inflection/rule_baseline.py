@@ -2,11 +2,10 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from difflib import SequenceMatcher
 
+from .cells import Tags
+from .edits import around_stem
 from .word_lists import Row
-
-Tags = tuple[str, ...]
 
 
 class RuleBaseline:
@@ -17,7 +16,7 @@ class RuleBaseline:
     """
 
     def __init__(self, rows: Sequence[Row]) -> None:
-        splits = [_around_stem(row.lemma, row.form) for row in rows]
+        splits = [around_stem(row.lemma, row.form) for row in rows]
         at_start = sum(len(old) + len(new) for (old, _, _), (new, _, _) in splits)
         at_end = sum(len(old) + len(new) for (_, _, old), (_, _, new) in splits)
         self.direction = -1 if at_start > at_end else 1
@@ -42,10 +41,3 @@ class RuleBaseline:
                 word = new + word.removeprefix(old)
                 break
         return word[:: self.direction]
-
-
-def _around_stem(lemma: str, form: str) -> tuple[tuple[str, str, str], tuple[str, str, str]]:
-    """Each word as what comes before, in and after the longest stretch that they share."""
-    i, j, size = SequenceMatcher(None, lemma, form).find_longest_match()
-    stem = lemma[i : i + size]
-    return (lemma[:i], stem, lemma[i + size :]), (form[:j], stem, form[j + size :])

@@ -53,7 +53,7 @@ def steps_per_epoch(job: BestJob) -> int:
 
 class Best(Recipe[BestJob]):
     name = "best"
-    revision = 1
+    revision = 2
     description = (
         "An ensemble of transducers that copy, delete and insert letters, trained with Adam for a "
         "fixed number of updates on real and made-up rows."
