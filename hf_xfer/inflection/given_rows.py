@@ -24,9 +24,15 @@ def rows_of(words: Words, reading: Reading, *, need_forms: bool = False) -> list
     """Each tuple gives one row, whatever its text: unlike a file, it has no comments or header."""
     if isinstance(words, str | os.PathLike):
         return read_rows(words, reading, need_forms=need_forms)
+    if is_table(words) and not reading.columns and not need_forms and _has_pairs(words):
+        words = InMemory.of(words, 1).records()
     if is_table(words):
         return read_rows(InMemory.of(words, 1), reading, need_forms=need_forms)
     return [_row(number, item, need_forms) for number, item in enumerate(words, 1)]
+
+
+def _has_pairs(table: Any) -> bool:
+    return {*getattr(table, "column_names", None) or table.columns} == {"lemma", "tags"}
 
 
 def _row(number: int, item: Any, need_form: bool) -> Row:

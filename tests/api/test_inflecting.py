@@ -1,14 +1,15 @@
 """Trained inflectors, through the commands and through transformers."""
 
 import json
-import random
+import shutil
 
-import numpy as np
+import pandas as pd
 import pytest
+from datasets import Dataset
 from helpers import SMALL_BEST, cli
 
 import hf_xfer
-from hf_xfer.inflection.calibration import calibrated, fit_calibration, source_weight
+from hf_xfer.api.inflecting import open_inflector
 from hf_xfer.inflection.word_lists import Reading, read_rows
 
 WE = "V;IND;PRS;1;PL"
@@ -79,7 +80,7 @@ def test_without_dev_it_says_what_to_expect(words, tmp_path):
         tmp_path,
         *settings,
     )
-    assert "fixed schedule" in result.stderr and "of the 30 rows" in result.stderr
+    assert "fixed schedule" in result.stderr and "on new lemmas" in result.stderr
     assert len(hf_xfer.inflect(tmp_path, [("hablar", WE)])) == 1
 
 
@@ -89,15 +90,45 @@ def test_one_row_is_enough_for_a_loadable_model(tmp_path):
     assert hf_xfer.inflect(tmp_path / "m", [("a", "V;SG")])[0].form == "b"
 
 
-def test_a_source_that_does_not_help_gets_no_weight():
-    good, poor = np.log([0.9, 0.8, 0.01, 0.7]), np.log([0.3, 0.2, 0.01, 0.4])
-    assert (source_weight(good, poor), source_weight(poor, good)) == (0, 1)
+def test_no_confidence_is_claimed_for_a_tag_never_seen(best_model, tmp_path):
+    (tmp_path / "cells.txt").write_text(f"{WE}\n{WE};EVID\n")
+    seen, unseen = hf_xfer.paradigm(best_model, "hablar", cells=tmp_path / "cells.txt")
+    assert seen.confidence > 0.3 and unseen.confidence == 0
 
 
-def test_calibration_corrects_overconfidence():
-    rng = random.Random(0)
-    chances = [rng.uniform(0.05, 0.95) for _ in range(3000)]
-    stated = [p**3 / (p**3 + (1 - p) ** 3) for p in chances]
-    line, error = fit_calibration(stated, [rng.random() < p for p in chances])
-    assert calibrated(stated, line) == pytest.approx(chances, abs=0.04)
-    assert error < 0.03
+def test_known_lemmas_have_a_calibration_of_their_own(best_model):
+    inflector = open_inflector(best_model)
+    inflector.model.config.calibration = [0, 0, 0.4]
+    inflector.model.config.known_lemma_calibration = [0, 0, 0.8]
+    for lemma, confidence in (("zampar", 0.2), (inflector.lexicon[0].lemma, 0.4)):
+        table = hf_xfer.paradigm(inflector, lemma)
+        assert max(cell.confidence for cell in table if cell.origin == "predicted") == confidence
+
+
+@pytest.mark.parametrize(
+    "container",
+    [
+        list,
+        iter,
+        lambda pairs: ({"lemma": lemma, "tags": tags} for lemma, tags in pairs),
+        lambda pairs: pd.DataFrame(pairs, columns=["lemma", "tags"]),
+        lambda pairs: Dataset.from_list([{"lemma": lemma, "tags": tags} for lemma, tags in pairs]),
+    ],
+)
+def test_each_pair_gets_one_result_whatever_its_text(best_model, container):
+    pairs = [("# a", WE), ("lemma", "tags"), ("#", WE), ("--", WE), ("a/b", WE), ("a/b", WE)]
+    assert [
+        (each.lemma, each.tags) for each in hf_xfer.inflect(best_model, container(pairs))
+    ] == pairs
+
+
+@pytest.mark.parametrize("pair", [("", ""), (" ", WE), "ab", ("hablar",), None])
+def test_a_bad_pair_is_named_rather_than_dropped(best_model, pair):
+    with pytest.raises(hf_xfer.UserError, match=r"The words, \w+ 2"):
+        hf_xfer.inflect(best_model, [("hablar", WE), pair])
+
+
+def test_a_model_without_its_lexicon_makes_the_same_table(best_model, tmp_path):
+    folder = shutil.copytree(best_model, tmp_path / "shared")
+    (folder / "lexicon.json").unlink()
+    assert hf_xfer.paradigm(folder, "zampar") == hf_xfer.paradigm(best_model, "zampar")

@@ -71,7 +71,7 @@ def test_the_best_dev_epoch_is_kept_and_its_score_is_greedy_accuracy(words, tmp_
         [inflection_job(target, [], "none", 1, id="a", settings=settings, dev=dev)],
         tmp_path,
     )
-    model, tokenizer, facts = task.trained(0)
+    model, tokenizer, facts, _ = task.trained(0)
     scores = [epoch["dev_accuracy"] for epoch in task.history[0]]
     guesses = predict(model, tokenizer, dev, beams=1)
     accuracy = sum(best.form == row.form for (best,), row in zip(guesses, dev, strict=True)) / 80
