@@ -32,7 +32,7 @@ def rows_of(words: Words, reading: Reading, *, need_forms: bool = False) -> list
 
 
 def _has_pairs(table: Any) -> bool:
-    return {*getattr(table, "column_names", None) or table.columns} == {"lemma", "tags"}
+    return set(getattr(table, "column_names", None) or table.columns) == {"lemma", "tags"}
 
 
 def _row(number: int, item: Any, need_form: bool) -> Row:
