@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 from .. import limits
 from ..errors import UserError
 from ..hub.locations import locate
-from ..inflection.cells import CELLS, Bundles, bundles_of, in_table_order, read_cells, with_tags
+from ..inflection.cells import Bundles, bundles_of, in_table_order, read_cells, with_tags
 from ..inflection.cells import Cell as Cell
 from ..inflection.given_rows import Words, checked_words, name_of, rows_of
 from ..inflection.tags import parse_bundle
@@ -16,6 +16,7 @@ from ..inflection.word_lists import Reading, Row, read_rows
 from ..io.sources import Location
 from ..io.tables import clean
 from ..io.text_files import numbered_lines
+from ..studies.records import CELLS
 
 if TYPE_CHECKING:
     from ..inflection.open_inflector import OpenInflector

@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..io.files import FORMAT_VERSION, read_versioned, write_json
+from ..studies.records import CELLS
 from .tags import parse_bundle, tag_order
 from .word_lists import Row
 
-CELLS = "cells.json"
 Tags = tuple[str, ...]
 Place = tuple[str, Tags]  # in the tables: a lemma and its tags, as `Row.cell` gives them
 Bundles = dict[Tags, str]  # each as the user typed it

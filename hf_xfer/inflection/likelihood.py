@@ -7,7 +7,9 @@ from typing import Any
 import torch
 
 from ..io.padding import pad
-from .prediction import encode_rows
+from ..models.modeling_inflector import Inflector
+from ..training.stock.examples import Example, score_examples
+from .spelling import spelling_of
 from .word_lists import Row
 
 _LETTERS_AT_ONCE = 4_000
@@ -18,15 +20,24 @@ def log_probabilities(
     model: Any, tokenizer: Any, rows: Sequence[Row], language: str | None = None
 ) -> list[float]:
     """log p(form | lemma, tags) for each row."""
-    language = language or tokenizer.languages[0]
+    spelling = spelling_of(tokenizer)
+    language = language or spelling.languages[0]
+    prompts, answers = spelling.prompts(rows, language), spelling.answers(rows, language)
+    if not rows:
+        return []
+    if not isinstance(model, Inflector):
+        return score_examples(model, list(map(Example, prompts, answers)))[:, 0].tolist()
     sizes = torch.tensor([len(row.lemma) + len(row.form) for row in rows], dtype=torch.long)
     order, scores = sizes.argsort(stable=True), torch.full((len(rows),), -math.inf)
     counts = (sizes[order].cumsum(0) // _LETTERS_AT_ONCE).unique_consecutive(return_counts=True)[1]
     for places in order.split(counts.tolist()):
-        piece = [rows[place] for place in places.tolist()]
-        labels = torch.from_numpy(pad([tokenizer.letter_ids(row.form, language) for row in piece]))
-        input_ids = encode_rows(tokenizer, piece, language).to(model.device)
-        logits = model(input_ids=input_ids, labels=labels.to(model.device)).logits
-        letters = logits.gather(-1, labels.to(model.device).unsqueeze(-1)).squeeze(-1).cpu()
-        scores[places] = letters.masked_fill(labels == tokenizer.pad_token_id, 0).sum(1).float()
+        input_ids, labels = (
+            torch.from_numpy(pad([ids[place] for place in places.tolist()])).to(model.device)
+            for ids in (prompts, answers)
+        )
+        logits = model(input_ids=input_ids, labels=labels).logits
+        letters = logits.gather(-1, labels.unsqueeze(-1)).squeeze(-1)
+        scores[places] = (
+            letters.masked_fill(labels == tokenizer.pad_token_id, 0).sum(1).float().cpu()
+        )
     return scores.tolist()

@@ -19,8 +19,8 @@ DEMO_STUDY = "demo-study.yaml"  # the demo keeps its input in its study folder
 REPORT, REPORT_FILES = "report.html", "report"
 RECORD = "record.json"  # written last, so a run that has one is finished
 PREDICTIONS, ANALYSIS = "predictions.tsv", "analysis.json"
-CIPHER, LEXICON = "cipher.json", "lexicon.json"
-DATA_FILES = (PREDICTIONS, ANALYSIS, CIPHER, LEXICON)  # beside a model, where they apply
+CIPHER, LEXICON, CELLS = "cipher.json", "lexicon.json", "cells.json"
+DATA_FILES = (PREDICTIONS, ANALYSIS, CIPHER, LEXICON, CELLS)  # beside a model, where they apply
 
 
 class Saved(BaseModel):

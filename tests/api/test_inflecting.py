@@ -26,7 +26,7 @@ def test_the_best_recipe_learns_from_few_examples(best_model, words):
 
 def test_inflect_prints_rows_in_order_and_names_unseen_symbols(best_model):
     before = {path: path.stat().st_mtime_ns for path in best_model.iterdir()}
-    rows = f"Çantar\t{WE}\nhablar\tpl; 1;v;ind;prs\nhablar\t{WE};DU\n"
+    rows = f"Çantar\t{WE}\nhablar\tpl; 1;v;ind;prs\nhablar\t{WE};EVID\n"
     result = cli("inflect", best_model, "-", "--n-best", 2, input=rows)
     table = [line.split("\t") for line in result.stdout.splitlines()]
     assert [row[:3] for row in table[:4:2]] == [
@@ -36,7 +36,7 @@ def test_inflect_prints_rows_in_order_and_names_unseen_symbols(best_model):
     assert len(table) == 6 and 1 >= float(table[0][3]) > float(table[1][3]) > 0
     assert (
         "line 1: 'Çantar'" in result.stderr
-        and "'DU'" in result.stderr
+        and "'EVID'" in result.stderr
         and "line 2" not in result.stderr
     )
     assert before == {path: path.stat().st_mtime_ns for path in best_model.iterdir()}

@@ -56,7 +56,7 @@ def test_a_harmful_source_gets_no_weight_and_its_harm_is_recorded(tmp_path):
         )
         for name, endings in (("own", ENDINGS), ("dev", ENDINGS), ("other", wrong))
     }
-    settings = SMALL_BEST | {"epochs": 2, "source_share": 0.99}
+    settings = SMALL_BEST | {"epochs": 1, "source_share": 0.99}
     record = hf_xfer.train_inflection(
         files["own"], tmp_path / "m", source=files["other"], dev=files["dev"], **settings
     )
