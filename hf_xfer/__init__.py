@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from .api.extending import register_perturbation as register_perturbation
     from .api.extending import register_recipe as register_recipe
     from .api.inflecting import inflect as inflect
+    from .api.inflecting import open_inflector as open_inflector
     from .api.inflecting import paradigm as paradigm
     from .api.publishing import dataset as dataset
     from .api.publishing import push as push
@@ -36,7 +37,7 @@ __version__ = "0.1.0"
 _HOMES = {
     "api.evaluating": ("evaluate", "probe"),
     "api.extending": ("register_perturbation", "register_recipe"),
-    "api.inflecting": ("inflect", "paradigm"),
+    "api.inflecting": ("inflect", "open_inflector", "paradigm"),
     "api.publishing": ("dataset", "push"),
     "api.reporting": ("report",),
     "api.studying": ("demo", "study"),

@@ -9,7 +9,6 @@ from datasets import Dataset
 from helpers import SMALL_BEST, cli
 
 import hf_xfer
-from hf_xfer.api.inflecting import open_inflector
 from hf_xfer.inflection.word_lists import Reading, read_rows
 
 WE = "V;IND;PRS;1;PL"
@@ -97,7 +96,7 @@ def test_no_confidence_is_claimed_for_a_tag_never_seen(best_model, tmp_path):
 
 
 def test_known_lemmas_have_a_calibration_of_their_own(best_model):
-    inflector = open_inflector(best_model)
+    inflector = hf_xfer.open_inflector(best_model)
     inflector.model.config.calibration = [0, 0, 0.4]
     inflector.model.config.known_lemma_calibration = [0, 0, 0.8]
     for lemma, confidence in (("zampar", 0.2), (inflector.lexicon[0].lemma, 0.4)):
