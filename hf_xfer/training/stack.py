@@ -32,7 +32,7 @@ class Stack:
         self.flat = torch.zeros(len(rows), sum(self.sizes), device=device, dtype=precise(dtype))
         views = self.views(self.flat)
         for name, view in views.items():
-            if name.endswith(("output.bias", "output_bias")):
+            if name.endswith("output.bias"):
                 view.fill_(NEVER)  # takes another network's letters out of this one's softmax
         for index, row in enumerate(rows):
             for name, weight in row.items():

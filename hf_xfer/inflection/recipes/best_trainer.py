@@ -10,11 +10,11 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ...models import edit_network
 from ...models.configuration_inflector import EditInflectorConfig
 from ...models.modeling_inflector import EditInflector
 from ...models.tokenization_inflection import InflectionTokenizer
 from ...training.batches import Example, Examples
+from ...training.edit_lattice import Dropout, log_likelihood
 from ...training.stack import ADAM_BETAS, adam
 from ..job import TrainedInflector
 from ..vocabulary import build_tokenizer, vocabulary_sizes
@@ -51,12 +51,7 @@ class BestTrainer(StackTrainer):
         for job, tokenizer, config in zip(jobs, self.tokenizers, self.configs, strict=True):
             members = choose_members(job)
             seeds = (int(np.random.default_rng(m.seed).integers(2**62)) for m in members)
-            rows.append(
-                [
-                    edit_network.initial_weights(config, torch.Generator().manual_seed(s))
-                    for s in seeds
-                ]
-            )
+            rows.append([EditInflector.from_seed(config, seed).state_dict() for seed in seeds])
             self.members += members
             source = _encode(tokenizer, job.training.source)
             for member in members:
@@ -64,6 +59,7 @@ class BestTrainer(StackTrainer):
                     target = _encode(tokenizer, member.target_rows)
                 examples.append(target + source * member.reads_source)
         super().__init__(jobs, rows, device)
+        self.model = self.stacked_model(EditInflector, self.configs)
         self.examples = Examples(examples, device)
         flat = self.stack.flat
         self.means, self.squares = torch.zeros_like(flat), torch.zeros_like(flat)
@@ -75,7 +71,7 @@ class BestTrainer(StackTrainer):
         self.letter_dropout = self.setting_by_row("letter_dropout").unsqueeze(-1)
         self.judged = flat.clone()  # the weights before the members learnt their folds
         self.decayed = flat.new_ones(1, flat.shape[1])
-        self.stack.views(self.decayed)["output_bias"].zero_()
+        self.stack.views(self.decayed)["decoder.output.bias"].zero_()
         settings = self.settings
         self.mask_widths = [settings.embedding_size, 2 * settings.hidden_size, settings.hidden_size]
         self.mask_widths += [_LETTER_MASK] * 2
@@ -104,11 +100,10 @@ class BestTrainer(StackTrainer):
     def log_likelihood(self, *batch: Tensor) -> Tensor:
         labels, letters, features, noise, _ = batch
         *units, lemma, form = noise.split_with_sizes(self.mask_widths, -1)
-        dtype = self.stack.weights["output"].dtype
+        dtype = self.model.dtype
         keep = [((each >= self.dropout) / (1 - self.dropout)).to(dtype) for each in units]
         masks = [*keep, lemma < self.letter_dropout / 2, form < self.letter_dropout]
-        drop = edit_network.Dropout(*masks)
-        return edit_network.log_likelihood(self.stack.weights, letters, features, labels, drop)
+        return log_likelihood(self.model, letters, features, labels, Dropout(*masks))
 
     def update(self, scale: Tensor, *batch: Tensor) -> None:
         flat, (pace, corrected_pace) = self.stack.flat, batch[-1]

@@ -10,7 +10,6 @@ import torch
 from torch import Tensor
 
 from ...models.configuration_inflector import InflectorConfig
-from ...models.migration import upgrade_weights
 from ...models.modeling_inflector import Inflector
 from ...models.stacked_ops import PAD, Weights
 from ...training.batches import Schedule
@@ -85,8 +84,6 @@ class StackTrainer(Trainer[TrainedInflector]):
     def build_model(self, model_class: type[Model], config: Any, weights: Weights) -> Model:
         """A finished model, from the result of `stack.unstack`."""
         joined = {name: weight.flatten(0, 1) for name, weight in weights.items()}
-        if "output_bias" in weights:  # as `edit_network` names them
-            joined = upgrade_weights(weights)
         model = model_class.unfilled(config)
         model.load_state_dict(joined, assign=True)
         return model
