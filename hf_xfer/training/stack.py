@@ -1,4 +1,4 @@
-"""Many models' weights in one tensor, and optimisers that keep the models apart."""
+"""Many networks' weights in one tensor, and optimisers that keep the networks apart."""
 
 import functools
 from collections.abc import Callable
@@ -15,27 +15,31 @@ _ALIGNMENT = 16
 
 
 class Stack:
-    """`flat` [rows, weights] is what the optimiser changes, in float32 or better.
+    """`flat` [networks, weights] is what the optimiser changes, in float32 or better.
 
     `weights` are its parts in the working `dtype`, each padded to the largest vocabulary.
     """
 
-    def __init__(self, rows: list[Weights], device: torch.device, dtype: torch.dtype) -> None:
-        self.shapes = [{name: weight.shape for name, weight in row.items()} for row in rows]
+    def __init__(self, networks: list[Weights], device: torch.device, dtype: torch.dtype) -> None:
+        self.shapes = [
+            {name: weight.shape for name, weight in network.items()} for network in networks
+        ]
         self.padded = {
-            name: torch.Size(map(max, zip(*(row[name].shape for row in rows), strict=True)))
-            for name in rows[0]
+            name: torch.Size(
+                map(max, zip(*(network[name].shape for network in networks), strict=True))
+            )
+            for name in networks[0]
         }
         self.sizes = [
             -(-shape.numel() // _ALIGNMENT) * _ALIGNMENT for shape in self.padded.values()
         ]
-        self.flat = torch.zeros(len(rows), sum(self.sizes), device=device, dtype=precise(dtype))
+        self.flat = torch.zeros(len(networks), sum(self.sizes), device=device, dtype=precise(dtype))
         views = self.views(self.flat)
         for name, view in views.items():
             if name.endswith("output.bias"):
                 view.fill_(NEVER)  # takes another network's letters out of this one's softmax
-        for index, row in enumerate(rows):
-            for name, weight in row.items():
+        for index, network in enumerate(networks):
+            for name, weight in network.items():
                 views[name][index][tuple(map(slice, weight.shape))] = weight
         self._sources = list(views.values())
         # Contiguous copies, or each product with one would begin by making such a copy.
@@ -58,29 +62,33 @@ class Stack:
         pieces = zip(self.padded.items(), flat.split(self.sizes, 1), strict=True)
         return {name: piece[:, : shape.numel()].view(-1, *shape) for (name, shape), piece in pieces}
 
-    def unstack(self, flat: Tensor, rows: range) -> Weights:
-        """The weights of `rows`, which are one model's members, without the padding."""
+    def unstack(self, flat: Tensor, networks: range) -> Weights:
+        """The weights of `networks`, which are one model's members, without the padding."""
         return {
             name: view[
-                (slice(rows.start, rows.stop), *map(slice, self.shapes[rows[0]][name]))
+                (slice(networks.start, networks.stop), *map(slice, self.shapes[networks[0]][name]))
             ].clone()
             for name, view in self.views(flat).items()
         }
 
-    def differentiate(self, losses: Tensor, clip: Tensor) -> Tensor:
-        """Fill `gradient`, and return the factor [rows, 1] that clips each row's to norm `clip`.
+    def differentiate(self, losses: Tensor, *, add: bool = False) -> None:
+        """Fill `gradient`, or `add` to it, from `losses` [networks].
 
-        A row's loss depends on that row alone, so one pass over their sum serves all.
+        A network's loss depends on that network alone, so one pass over their sum serves all.
         """
         gradients = torch.autograd.grad(losses.sum(), list(self.weights.values()))
-        pairs = zip(gradients, self._gradients, strict=True)
-        torch._foreach_copy_(self._gradients, [new.reshape(old.shape) for new, old in pairs])
+        for new, old in zip(gradients, self._gradients, strict=True):
+            (old.add_ if add else old.copy_)(new.reshape(old.shape))
+
+    def clipping(self, clip: Tensor) -> Tensor:
+        """The factor [networks, 1] that brings each network's gradient within the norm `clip`."""
         return clip / torch.maximum(self.gradient.norm(dim=1, keepdim=True), clip)
 
     @torch.no_grad()
     def refresh(self) -> None:
         """Bring `weights` up to date with `flat`."""
-        torch._foreach_copy_(self._working, self._sources)
+        for working, source in zip(self._working, self._sources, strict=True):
+            working.copy_(source)
 
 
 def adadelta_state(weights: Tensor) -> Tensor:
@@ -89,7 +97,7 @@ def adadelta_state(weights: Tensor) -> Tensor:
 
 
 def _optimiser(update: Callable[..., None]) -> Callable[..., None]:
-    """On a CPU, update one row at a time: all the passes over it then stay in the cache."""
+    """On a CPU, update one network at a time: all the passes over it then stay in the cache."""
     fused = fusable(update)
 
     @functools.wraps(update)
@@ -104,7 +112,7 @@ def _optimiser(update: Callable[..., None]) -> Callable[..., None]:
 def adadelta(
     weights: Tensor, gradient: Tensor, squares: Tensor, updates: Tensor, rate: Tensor, scale: Tensor
 ) -> None:
-    """One step in place, for [rows, weights] with `rate` and `scale` [rows, 1]."""
+    """One step in place, for [networks, weights] with `rate` and `scale` [networks, 1]."""
     gradient.mul_(scale)
     floor = weights.new_full((), _ADADELTA_EPSILON)
     squares.lerp_(floor, 1 - _RHO).addcmul_(gradient, gradient, value=1 - _RHO)
@@ -117,7 +125,7 @@ def adadelta(
 def adam(
     weights: Tensor, gradient: Tensor, means: Tensor, squares: Tensor, rate: Tensor, scale: Tensor
 ) -> None:
-    """One step in place. `rate` [rows, 1] includes the bias correction."""
+    """One step in place. `rate` [networks, 1] includes the bias correction."""
     gradient.mul_(scale)
     means.lerp_(gradient, 1 - ADAM_BETAS[0])
     squares.mul_(ADAM_BETAS[1]).addcmul_(gradient, gradient, value=1 - ADAM_BETAS[1])

@@ -64,11 +64,11 @@ class BestTrainer(StackTrainer):
         flat = self.stack.flat
         self.means, self.squares = torch.zeros_like(flat), torch.zeros_like(flat)
         self.rate, self.decay = (
-            self.setting_by_row("learning_rate"),
-            self.setting_by_row("weight_decay"),
+            self.setting_by_network("learning_rate"),
+            self.setting_by_network("weight_decay"),
         )
-        self.dropout = self.setting_by_row("dropout").unsqueeze(-1)
-        self.letter_dropout = self.setting_by_row("letter_dropout").unsqueeze(-1)
+        self.dropout = self.setting_by_network("dropout").unsqueeze(-1)
+        self.letter_dropout = self.setting_by_network("letter_dropout").unsqueeze(-1)
         self.judged = flat.clone()  # the weights before the members learnt their folds
         self.decayed = flat.new_ones(1, flat.shape[1])
         self.stack.views(self.decayed)["decoder.output.bias"].zero_()
@@ -131,13 +131,13 @@ class BestTrainer(StackTrainer):
     def _mixture(self, index: int, flat: Tensor, shares: dict[int, float]) -> EditInflector:
         config = EditInflectorConfig.from_dict(self.configs[index].to_dict())
         config.members, config.member_weights = len(shares), list(shares.values())
-        weights = self.stack.unstack(flat, self.rows_of[index])
+        weights = self.stack.unstack(flat, self.networks_of[index])
         chosen = {name: each[list(shares)] for name, each in weights.items()}
         return self.build_model(EditInflector, config, chosen)
 
     def trained(self, index: int) -> TrainedInflector:
         return judge(
-            [self.members[row] for row in self.rows_of[index]],
+            [self.members[row] for row in self.networks_of[index]],
             self.tokenizers[index],
             final=functools.partial(self._mixture, index, self.stack.flat),
             early=functools.partial(self._mixture, index, self.judged),

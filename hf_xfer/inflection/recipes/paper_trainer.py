@@ -9,7 +9,7 @@ from ...models.configuration_inflector import GruInflectorConfig
 from ...models.modeling_inflector import GruInflector
 from ...models.stacked_ops import PAD
 from ...models.tokenization_inflection import InflectionTokenizer
-from ...training.batches import Example, Examples
+from ...training.batches import Example, Examples, pieces
 from ...training.stack import adadelta, adadelta_state
 from ...training.teacher_forcing import letter_log_probs
 from ..job import TrainedInflector
@@ -38,18 +38,18 @@ class PaperTrainer(StackTrainer):
         )
         self.tokenizers = [build_tokenizer(job.training, byte_fallback=False) for job in jobs]
         self.configs = [GruInflectorConfig(**shape, **vocabulary_sizes(t)) for t in self.tokenizers]
-        rows = [
+        networks = [
             [GruInflector.from_seed(config, job.seed).state_dict()]
             for job, config in zip(jobs, self.configs, strict=True)
         ]
-        super().__init__(jobs, rows, device)
+        super().__init__(jobs, networks, device)
         self.model = self.stacked_model(GruInflector, self.configs)
         pairs = list(zip(self.tokenizers, jobs, strict=True))
         self.examples = Examples([_encode(t, job.training.rows) for t, job in pairs], device)
         self.dev_rows = [sorted(job.dev, key=lambda row: len(row.form)) for job in jobs]
         dev = [_encode(t, rows) for t, rows in zip(self.tokenizers, self.dev_rows, strict=True)]
         self.dev = Examples(dev, device) if any(dev) else None
-        self.rate = self.setting_by_row("learning_rate")
+        self.rate = self.setting_by_network("learning_rate")
         self.squares, self.updates = (each.clone() for each in adadelta_state(self.stack.flat))
         self.best = self.stack.flat.clone()
 
@@ -58,9 +58,9 @@ class PaperTrainer(StackTrainer):
 
     def begin_epoch(self, epoch: int) -> None:
         batches = []
-        for row, job in enumerate(self.jobs):
-            order = np.random.default_rng([job.seed, epoch]).permutation(self.examples.counts[row])
-            batches.append(self.examples.by_form_length(row, order, self.settings.batch_size))
+        for run, job in enumerate(self.jobs):
+            order = np.random.default_rng([job.seed, epoch]).permutation(self.examples.counts[run])
+            batches.append(self.examples.by_form_length(run, order, self.settings.batch_size))
         self.schedule = self.examples.schedule(np.stack(batches))
 
     def step(self, epoch: int, step: int) -> None:
@@ -74,7 +74,7 @@ class PaperTrainer(StackTrainer):
 
     def log_likelihood(self, *batch: Tensor) -> Tensor:
         labels, input_ids, mask = batch
-        log_probs = letter_log_probs(self.model, input_ids, labels, mask)
+        log_probs = letter_log_probs(self.model, input_ids, labels, mask[: labels.shape[2]])
         chosen = log_probs.gather(-1, labels.mT.unsqueeze(-1)).squeeze(-1)
         return chosen.masked_fill(labels.mT == PAD, 0).sum(1)
 
@@ -87,12 +87,14 @@ class PaperTrainer(StackTrainer):
         """Greedy output is right exactly when every teacher-forced choice is: no decoding loop."""
         if self.dev is None:
             return [None] * len(self.jobs)
-        pieces = []
-        for labels, input_ids in self.dev.in_order(_SCORING_BATCH):
-            choices = letter_log_probs(self.model, input_ids, labels).argmax(-1).mT
-            pieces.append(((choices == labels) | (labels == PAD)).all(-1))
+        matches = []
+        for batch in self.dev.in_order(_SCORING_BATCH):
+            matches.append(torch.zeros_like(batch[0][..., 0], dtype=torch.bool))
+            for places, (labels, input_ids) in pieces(batch):
+                choices = letter_log_probs(self.model, input_ids, labels).argmax(-1).mT
+                matches[-1][:, places] = ((choices == labels) | (labels == PAD)).all(-1)
         accuracies: list[float | None] = []
-        for rows, matched in zip(self.dev_rows, torch.cat(pieces, 1).tolist(), strict=True):
+        for rows, matched in zip(self.dev_rows, torch.cat(matches, 1).tolist(), strict=True):
             right = {row.cell for row, is_match in zip(rows, matched, strict=False) if is_match}
             accuracies.append(sum(row.cell in right for row in rows) / len(rows) if rows else None)
         return accuracies
@@ -100,12 +102,12 @@ class PaperTrainer(StackTrainer):
     def end_epoch(self, epoch: int) -> list[dict[str, float]]:
         results = []
         scores = zip(self.take_losses(epoch), self._dev_accuracies(), strict=True)
-        for row, (loss, accuracy) in enumerate(scores):
+        for run, (loss, accuracy) in enumerate(scores):
             results.append(
                 {"loss": loss} | ({} if accuracy is None else {"dev_accuracy": accuracy})
             )
-            if _best_epoch([*self.history[row], results[-1]]) == epoch + 1:
-                self.best[row] = self.stack.flat[row]
+            if _best_epoch([*self.history[run], results[-1]]) == epoch + 1:
+                self.best[run] = self.stack.flat[run]
         return results
 
     def state(self) -> dict[str, Tensor]:
@@ -118,7 +120,7 @@ class PaperTrainer(StackTrainer):
         }
 
     def trained(self, index: int) -> TrainedInflector:
-        weights = self.stack.unstack(self.best, self.rows_of[index])
+        weights = self.stack.unstack(self.best, self.networks_of[index])
         model = self.build_model(GruInflector, self.configs[index], weights)
         stopping = "the best epoch on dev data" if self.jobs[index].dev else "the last epoch"
         facts: dict[str, JsonValue] = {

@@ -12,7 +12,7 @@ from torch import Tensor
 from ...models.configuration_inflector import InflectorConfig
 from ...models.modeling_inflector import Inflector
 from ...models.stacked_ops import PAD, Weights
-from ...training.batches import Schedule
+from ...training.batches import Schedule, has_long_words, pieces
 from ...training.gru_derivatives import use_fast_scans
 from ...training.hardware import Replayed, working_dtype
 from ...training.loop import Trainer
@@ -23,47 +23,59 @@ Model = TypeVar("Model", bound=Inflector)
 
 
 class StackTrainer(Trainer[TrainedInflector]):
-    """A run takes one row of the stack, or one for each member of its ensemble."""
+    """A run takes one network of the stack, or one for each member of its ensemble."""
 
     schedule: Schedule
 
     def __init__(
-        self, jobs: Sequence[InflectionJob[Any]], rows: list[list[Weights]], device: torch.device
+        self,
+        jobs: Sequence[InflectionJob[Any]],
+        networks: list[list[Weights]],
+        device: torch.device,
     ) -> None:
         self.jobs, self.device, self.settings = jobs, device, jobs[0].settings
         self.run_ids, self.epochs = [job.id for job in jobs], self.settings.epochs
         self.history = [[] for _ in jobs]
-        starts = [sum(map(len, rows[:index])) for index in range(len(rows))]
-        self.rows_of = [range(s, s + len(each)) for s, each in zip(starts, rows, strict=True)]
-        all_rows = [row for members in rows for row in members]
-        self.stack = Stack(all_rows, device, working_dtype(device, self.settings.precision))
-        self.work_per_step = len(all_rows) * self.settings.batch_size
-        self.loss_sums = self.stack.flat.new_zeros(len(all_rows))
-        self.clip = self.setting_by_row("clip")
-        self.replayed = Replayed(self._step)
+        starts = [sum(map(len, networks[:index])) for index in range(len(networks))]
+        self.networks_of = [
+            range(s, s + len(each)) for s, each in zip(starts, networks, strict=True)
+        ]
+        all_networks = [network for members in networks for network in members]
+        self.stack = Stack(all_networks, device, working_dtype(device, self.settings.precision))
+        self.work_per_step = len(all_networks) * self.settings.batch_size
+        self.loss_sums = self.stack.flat.new_zeros(len(all_networks))
+        self.clip = self.setting_by_network("clip")
+        self.recorded_step = Replayed(self._step)
 
     @abstractmethod
     def log_likelihood(self, *batch: Tensor) -> Tensor:
-        """[rows, words] for a training batch, whose first tensor holds the labels."""
+        """[networks, words] for a training batch, whose first tensor holds the labels."""
 
     @abstractmethod
     def update(self, scale: Tensor, *batch: Tensor) -> None:
         """Apply `stack.gradient` times `scale`."""
 
-    def setting_by_row(self, name: str) -> Tensor:
-        pairs = zip(self.jobs, self.rows_of, strict=True)
-        values = [[getattr(job.settings, name)] for job, rows in pairs for _ in rows]
+    def setting_by_network(self, name: str) -> Tensor:
+        pairs = zip(self.jobs, self.networks_of, strict=True)
+        values = [[getattr(job.settings, name)] for job, networks in pairs for _ in networks]
         return torch.tensor(values, dtype=torch.float64).to(self.stack.flat)
 
     def step(self, epoch: int, step: int) -> None:
         self.replayed(*self.schedule[step])
 
+    def replayed(self, *batch: Tensor) -> None:
+        """One update from `batch`, which begins with the labels and the inputs."""
+        # The pieces of a batch depend on its values, so a GPU cannot replay them.
+        (self._step if has_long_words(batch) else self.recorded_step)(*batch)
+
     def _step(self, *batch: Tensor) -> None:
-        losses = -self.log_likelihood(*batch).sum(1) / (batch[0][..., 0] != PAD).sum(1)
-        scale = self.stack.differentiate(losses, self.clip)
+        words = (batch[0][..., 0] != PAD).sum(1)
+        for index, (_, piece) in enumerate(pieces(batch)):
+            losses = -self.log_likelihood(*piece).sum(1) / words
+            self.stack.differentiate(losses, add=index > 0)
+            self.loss_sums += losses.detach()
         with torch.no_grad():
-            self.loss_sums += losses
-            self.update(scale, *batch)
+            self.update(self.stack.clipping(self.clip), *batch)
             self.stack.refresh()
 
     def restore(self, saved: dict[str, Tensor]) -> None:
@@ -74,10 +86,13 @@ class StackTrainer(Trainer[TrainedInflector]):
         """Each run's mean loss per word in the epoch just ended."""
         means = (self.loss_sums / self.steps_in(epoch)).tolist()
         self.loss_sums.zero_()
-        return [sum(means[row] for row in rows) / len(rows) for rows in self.rows_of]
+        return [
+            sum(means[network] for network in networks) / len(networks)
+            for networks in self.networks_of
+        ]
 
     def has_diverged(self, index: int) -> bool:
-        weights_are_finite = bool(self.stack.flat[self.rows_of[index]].isfinite().all())
+        weights_are_finite = bool(self.stack.flat[self.networks_of[index]].isfinite().all())
         losses = (scores["loss"] for scores in self.history[index])
         return not (weights_are_finite and all(map(math.isfinite, losses)))
 
