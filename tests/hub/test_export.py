@@ -33,7 +33,7 @@ def test_configs_hold_exactly_what_the_study_trains_on(inflection_study, tmp_pat
         == task.jobs[0].training.cipher
     )
     last = load_dataset(str(tmp_path), "pt-40-l-emb-sep", split="train")[-1]
-    seen = task.examples.fields[1][1, 139]
+    seen = next(task.examples.in_order(140))[1][1, 139]
     assert last["input_symbols"] == task.tokenizers[1].convert_ids_to_tokens(
         seen[seen > 0].tolist()
     )

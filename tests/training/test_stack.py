@@ -1,9 +1,13 @@
 """A run's result never depends on its stack-mates."""
 
+import os
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 import torch
-from helpers import SMALL_BEST, SMALL_PAPER, inflection_job
+from helpers import COMMAND, SMALL_BEST, SMALL_PAPER, inflection_job
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves
 
@@ -13,6 +17,7 @@ from hf_xfer.inflection.recipes.best_trainer import BestTrainer
 from hf_xfer.inflection.recipes.paper import PaperSettings
 from hf_xfer.inflection.recipes.paper_trainer import PaperTrainer
 from hf_xfer.inflection.word_lists import Reading, read_rows
+from hf_xfer.training import batches
 from hf_xfer.training.batches import Examples
 from hf_xfer.training.loop import train
 
@@ -23,6 +28,7 @@ def rows(words, name, language):
 
 def trained(task_class, jobs, folder):
     task = task_class(jobs, torch.device("cpu"))
+    folder.mkdir(exist_ok=True)
     train(task, folder / f"{'-'.join(job.id for job in jobs)}.safetensors", lambda event: None)
     return task
 
@@ -85,8 +91,9 @@ def test_an_epoch_visits_every_example_once(words):
     orders = []
     for epoch in range(2):
         task.begin_epoch(epoch)
-        orders.append([index for index in task.schedule.batches.flatten().tolist() if index >= 0])
-        assert sorted(orders[-1]) == list(range(1547))
+        forms = (ids for step in range(task.steps_in(epoch)) for ids in task.schedule[step][0][0])
+        orders.append([task.tokenizers[0].decode(ids, True) for ids in forms if ids.any()])
+        assert sorted(orders[-1]) == sorted(row.form for row in target + source)
     assert orders[0] != orders[1]
 
 
@@ -94,11 +101,53 @@ def test_words_are_sorted_by_form_within_twelve_batches():
     rng = np.random.default_rng(0)
     lengths, order = rng.poisson(10, 500) + 1, rng.permutation(500)
     examples = Examples([[([1] * length, [1]) for length in lengths]], torch.device("cpu"))
-    batches = examples.by_form_length(0, order, 20)
+    steps = examples.by_form_length(0, order, 20)
     for start in (0, 12, 24):
-        window = batches[start : start + 12].ravel()
+        window = steps[start : start + 12].ravel()
         assert sorted(window) == sorted(order[20 * start : 20 * (start + 12)])
         assert lengths[window].tolist() == sorted(lengths[window])
+
+
+@pytest.mark.parametrize("recipe", ["paper", "best"])
+def test_a_batch_in_pieces_learns_what_the_whole_batch_does(recipe, words, tmp_path, monkeypatch):
+    options = {"epochs": 1, "precision": "float64"}
+    trainer_class, settings = {
+        "paper": (PaperTrainer, PaperSettings(**SMALL_PAPER | options)),
+        "best": (BestTrainer, BestSettings(**SMALL_BEST | options)),
+    }[recipe]
+    target = rows(words, "es", "es")[:30]
+    target[7] = target[7]._replace(lemma="ar" * 25, form="ra" * 22)
+    job = inflection_job(target, [], "none", settings=settings, dev=target)
+    split = trained(trainer_class, [job], tmp_path / "split")
+    monkeypatch.setattr(batches, "_PAIRS_PER_WORD", 10**9)
+    whole = trained(trainer_class, [job], tmp_path / "whole")
+    torch.testing.assert_close(split.stack.flat, whole.stack.flat, rtol=0, atol=1e-7)
+    assert split.history[0] == [pytest.approx(scores) for scores in whole.history[0]]
+
+
+def test_a_long_word_pads_no_other():
+    examples = [([5] * length, [6] * length) for length in (9, 200, 7, 12)]
+    (batch,) = Examples([examples, examples[:1]], torch.device("cpu")).in_order(20)
+    found = [(places, tuple(labels.shape)) for places, (labels, _) in batches.pieces(batch)]
+    assert found == [([2, 0, 3], (2, 3, 12)), ([1], (2, 1, 200))]
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform != "linux", reason="reads the peak memory as Linux reports it")
+@pytest.mark.parametrize("recipe", ["paper", "best"])
+def test_the_longest_word_allowed_takes_little_more_memory(recipe, words, tmp_path):
+    peaks = []
+    for word in ("mirar", "mirar" * 40):
+        target = tmp_path / f"{len(word)}.tsv"
+        target.write_text((words / "es.tsv").read_text("utf-8") + f"{word}\t{word}\tV\n", "utf-8")
+        files = ["--target", target, "--dev", target, "--source", words / "pt.tsv"]
+        options = ["--recipe", recipe, "--epochs", "1", "--out", tmp_path / str(len(word))]
+        process = subprocess.Popen([*COMMAND, "train", "inflection", *files, *options])
+        _, process.returncode, usage = os.wait4(process.pid, 0)
+        assert process.returncode == 0
+        peaks.append(usage.ru_maxrss)
+    print(peaks)
+    assert peaks[1] < 2 * peaks[0]
 
 
 @pytest.mark.parametrize("recipe", ["paper", "best"])
@@ -111,7 +160,7 @@ def test_a_step_reads_nothing_back_and_keeps_to_one_device(recipe, words):
     job = inflection_job(rows(words, "es", "es"), rows(words, "pt", "pt"), settings=settings)
     trainer = trainer_class([job], torch.device("meta"))
     trainer.begin_epoch(0)
-    step, devices = trainer.replayed.step, set()
+    step, devices = trainer.recorded_step.step, set()
 
     class Watching(TorchDispatchMode):
         def __torch_dispatch__(self, operation, types, args=(), kwargs=None):
@@ -124,6 +173,6 @@ def test_a_step_reads_nothing_back_and_keeps_to_one_device(recipe, words):
         with Watching():
             step(*batch)
 
-    trainer.replayed.step = watched
+    trainer.recorded_step.step = watched
     trainer.step(0, 0)
     assert devices == {"meta"}
