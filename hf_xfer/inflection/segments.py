@@ -3,10 +3,8 @@
 import re
 import unicodedata
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from .word_lists import Row
+from .row import Row
 
 _TIE_BARS = "\u035c\u0361"
 # Accents, and the raised letters of aspiration, length and tone. Stress marks start a segment.
@@ -34,7 +32,7 @@ class Segments:
     symbol, and gives its results to `unpack`. Both leave ordinary spelling as it is.
     """
 
-    def __init__(self, rows: Iterable["Row"]) -> None:
+    def __init__(self, rows: Iterable[Row]) -> None:
         forms = [row.form for row in rows if row.form]
         self.pattern = _pattern(set(" ".join(forms).split())) if is_segmented(forms) else None
         self._letters: dict[str, str] = {}
@@ -49,12 +47,12 @@ class Segments:
     def unpack(self, word: str) -> str:
         return " ".join(self._segments.get(each, each) for each in word) if self.pattern else word
 
-    def packed(self, row: "Row") -> "Row":
+    def packed(self, row: Row) -> Row:
         if not self.pattern:
             return row
         return row._replace(lemma=self.pack(row.lemma), form=self.pack(row.form))
 
-    def unpacked(self, row: "Row") -> "Row":
+    def unpacked(self, row: Row) -> Row:
         if not self.pattern:
             return row
         return row._replace(lemma=self.unpack(row.lemma), form=self.unpack(row.form))

@@ -95,7 +95,7 @@ def looks_like_bundle(text: str) -> bool:
         # Words and phrases are the common case. The n and v of spaced phonemes are no tags.
         words = text.upper().split()
         return 2 * sum(len(word) > 1 and word in DIMENSION for word in words) >= len(words)
-    return has_known_tags(text)
+    return has_known_tags(text) and not re.fullmatch(r"0[.,]\d+", text)
 
 
 def unimorph_tags(name: str, tags: tuple[str, ...]) -> tuple[str, ...]:

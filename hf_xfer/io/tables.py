@@ -7,12 +7,12 @@ import re
 import unicodedata
 import zipfile
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from .. import limits
-from ..errors import UserError
+from ..errors import UserError, suggest
 from .text_files import numbered_lines, plain_suffix
 
 _QUOTED = re.compile(r'\s*"((?:[^"]|"")*)"\s*')
@@ -29,24 +29,47 @@ def clean(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", text).replace("\u200b", "").split())
 
 
-def read_table(path: Path, encoding: str = "utf-8", *, quoted: bool = False) -> list[Line]:
-    """The rows that are not blank. `quoted` says that tab-separated text follows CSV quoting."""
+def file_and_sheet(location: str) -> tuple[str, str]:
+    """`words.xlsx#Verbs` names one sheet of a file."""
+    found = re.fullmatch(r"(.*?\.xlsx)#([^/\\]+)", location, re.IGNORECASE)
+    return (found[1], found[2]) if found and not Path(location).exists() else (location, "")
+
+
+def read_sheets(
+    path: Path, encoding: str = "utf-8", *, quoted: bool = False
+) -> dict[str, list[Line]]:
+    """The lines that are not blank, by sheet. Any file but a workbook has one sheet, named "".
+
+    `quoted` says that tab-separated text follows CSV quoting.
+    """
+    file, wanted = file_and_sheet(str(path))
+    path = Path(file)
     if path.is_file():
-        _check_size(path, path.stat().st_size, 0)
+        check_size(path, path.stat().st_size, 0)
     suffix = plain_suffix(path)
     if suffix in {".xls", ".ods", ".numbers", ".docx", ".pdf"}:
         raise UserError(f"{path}: {suffix} files cannot be read. Save it as xlsx, CSV or TSV.")
-    lines: Iterable[Line]
-    if suffix in {".xlsx", ".parquet"} and path.is_file():
-        lines = _spreadsheet(path) if suffix == ".xlsx" else _parquet(path)
+    sheets: Mapping[str, Iterable[Line]]
+    if suffix == ".xlsx" and path.is_file():
+        sheets = _workbook(path, wanted)
+    elif suffix == ".parquet" and path.is_file():
+        sheets = {"": _parquet(path)}
     else:
-        lines = _text(path, encoding, quoted)
-    table = []
-    for line in lines:
-        if _is_filled(line):
-            table.append(line)
-            _check_size(path, 0, len(table))
-    return table
+        sheets = {"": _text(path, encoding, quoted)}
+    tables = {title: list(filter(_is_filled, lines)) for title, lines in sheets.items()}
+    check_size(path, 0, sum(map(len, tables.values())))
+    return {title: table for title, table in tables.items() if table} or {"": []}
+
+
+def read_table(path: Path, encoding: str = "utf-8", *, quoted: bool = False) -> list[Line]:
+    """The lines of a file that has one sheet."""
+    sheets = read_sheets(path, encoding, quoted=quoted)
+    first, *others = sheets
+    if others:
+        raise UserError(
+            f"{path} has several sheets ({', '.join(sheets)}). Name one, as in '{path}#{first}'."
+        )
+    return sheets[first]
 
 
 def from_records(records: Iterable[tuple[int, dict[str, Any]]]) -> Iterator[Line]:
@@ -60,7 +83,7 @@ def from_records(records: Iterable[tuple[int, dict[str, Any]]]) -> Iterator[Line
 
 def in_memory_table(data: Any) -> list[Line]:
     """A `datasets.Dataset` or a pandas `DataFrame` as a header and its rows."""
-    _check_size(type(data).__name__, 0, len(data))
+    check_size(type(data).__name__, 0, len(data))
     if hasattr(data, "features") and hasattr(data, "with_format"):
         columns = data.with_format(None)[:]
         for name, feature in data.features.items():
@@ -73,14 +96,14 @@ def in_memory_table(data: Any) -> list[Line]:
         rows = frame.astype(object).where(frame.notna(), None).to_numpy().tolist()
     lines = [Line(number, list(cells)) for number, cells in enumerate(rows, 1)]
     is_unnamed = names == list(range(len(names)))  # pandas numbers columns that have no headings
-    return [line for line in [Line(0, [] if is_unnamed else names), *lines] if _is_filled(line)]
+    return list(filter(_is_filled, [Line(0, [] if is_unnamed else names), *lines]))
 
 
 def _is_filled(line: Line) -> bool:
     return any(cell.strip() if isinstance(cell, str) else cell is not None for cell in line.cells)
 
 
-def _check_size(path: Path | str, size: int, rows: int) -> None:
+def check_size(path: Path | str, size: int, rows: int) -> None:
     if size > limits.TABLE_BYTES or rows > limits.WORD_LIST_ROWS:
         raise UserError(
             f"{path} is beyond the limit of {limits.TABLE_BYTES // 10**6} MB or "
@@ -93,7 +116,7 @@ def _text(path: Path, encoding: str, quoted: bool) -> Iterable[Line]:
     size = 0
     for number, text in numbered_lines(path, encoding):
         size += len(text)
-        _check_size(path, size, len(lines))
+        check_size(path, size, len(lines))
         if text.strip() and not re.fullmatch(r"sep=.|\x1a", text):  # Excel's hint; DOS's end
             lines.append((number, text))
     if any(re.match(r'\s*(\{\s*"|\[\s*(\{|$))', text) for _, text in lines[:2]):
@@ -157,25 +180,38 @@ def _csv_line(path: Path, number: int, text: str, delimiter: str) -> Line:
         ) from None
 
 
-def _spreadsheet(path: Path) -> Iterator[Line]:
+def _workbook(path: Path, wanted: str) -> dict[str, Iterator[Line]]:
     import openpyxl
 
     try:
         with zipfile.ZipFile(path) as archive:
-            _check_size(path, sum(part.file_size for part in archive.infolist()), 0)
+            check_size(path, sum(part.file_size for part in archive.infolist()), 0)
         book = openpyxl.load_workbook(path, data_only=True)
     except (zipfile.BadZipFile, KeyError, SyntaxError, OSError):
         raise UserError(f"{path} is not a whole xlsx file. Save it again.") from None
-    sheets = [sheet for sheet in book.worksheets if any(map(any, sheet.values))]
-    if len(sheets) > 1:
-        names = ", ".join(sheet.title for sheet in sheets)
-        raise UserError(f"{path} has several sheets ({names}). Save each as a file of its own.")
-    for sheet in sheets:
-        for number, cells in enumerate(sheet.iter_rows(), 1):
-            # An error such as #NAME? is what Excel leaves of a typed suffix such as -ar.
-            yield Line(
-                number, [ValueError(c.value) if c.data_type == "e" else c.value for c in cells]
-            )
+    sheets = {
+        sheet.title: _sheet_lines(sheet)
+        for sheet in book.worksheets
+        if wanted.casefold() in ("", sheet.title.casefold())
+    }
+    if wanted and not sheets:
+        raise UserError(f"{path} has no sheet '{wanted}'. {suggest(wanted, book.sheetnames)}")
+    return sheets
+
+
+def _sheet_lines(sheet: Any) -> Iterator[Line]:
+    # A lemma merged down over its forms belongs to each of those lines.
+    merged = {
+        (row, area.min_col): area.start_cell
+        for area in sheet.merged_cells.ranges
+        if area.min_col == area.max_col
+        for row in range(area.min_row, area.max_row + 1)
+    }
+    for number, own in enumerate(sheet.iter_rows(), 1):
+        is_blank = all(cell.value is None for cell in own)
+        cells = own if is_blank else [merged.get((number, cell.column), cell) for cell in own]
+        # An error such as #NAME? is what Excel leaves of a typed suffix such as -ar.
+        yield Line(number, [ValueError(c.value) if c.data_type == "e" else c.value for c in cells])
 
 
 def _parquet(path: Path) -> Iterator[Line]:
@@ -184,7 +220,7 @@ def _parquet(path: Path) -> Iterator[Line]:
 
     try:
         file = pyarrow.parquet.ParquetFile(path)
-        _check_size(path, 0, file.metadata.num_rows)
+        check_size(path, 0, file.metadata.num_rows)
         return from_records(enumerate(file.read().to_pylist(), 1))
     except (pyarrow.ArrowException, OSError):
         raise UserError(f"{path} is not a whole Parquet file. Write it again.") from None

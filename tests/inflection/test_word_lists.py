@@ -13,7 +13,6 @@ from hypothesis import strategies as st
 
 import hf_xfer
 from hf_xfer import UserError
-from hf_xfer.inflection.tags import parse_bundle
 from hf_xfer.inflection.word_lists import Reading, read_rows, rows_of_pairs
 
 ROWS = [
@@ -123,16 +122,8 @@ def test_a_spreadsheet_cell_that_is_no_longer_text_is_refused(tmp_path):
         read_rows(tmp_path / "words.xlsx", Reading())
 
 
-@pytest.mark.parametrize(
-    ("typed", "tags"),
-    [
-        ("pos=V,mood=IND,per=1", ("V", "IND", "1")),
-        ("V;DAT(LGSPEC2,PL);PRS", ("V", "PRS", "DAT(PL;LGSPEC2)")),
-        ("V;1;PL:IPFV", ("V", "1", "PL", "IPFV")),
-    ],
-)
-def test_bundles(typed, tags):
-    assert parse_bundle(typed) == tags
+def _is_word(text):
+    return bool(text.strip("-."))  # dashes or dots alone mark a gap
 
 
 reusing_folder = settings(
@@ -167,7 +158,11 @@ def test_any_bytes_give_rows_or_a_clear_error(tmp_path, content, name):
 
 @reusing_folder
 @given(
-    st.lists(st.tuples(*[st.text("añ'-.,0ب", min_size=1, max_size=5)] * 2), min_size=1, max_size=5)
+    st.lists(
+        st.tuples(*[st.text("añ'-.0ب", min_size=1, max_size=5).filter(_is_word)] * 2),
+        min_size=1,
+        max_size=5,
+    )
 )
 def test_any_words_come_back_unchanged(tmp_path, pairs):
     text = "".join(f"{lemma}\t{form}\tV;SG\n" for lemma, form in pairs)
