@@ -11,6 +11,8 @@ import numpy as np
 from transformers import BatchEncoding, TokenizersBackend
 from transformers.utils import to_py_obj
 
+from .tag_bundles import split_bundle
+
 SEP, PAD = "<sep>", 0
 _ENCODE_OPTIONS = ("add_special_tokens", "padding", "truncation", "max_length")
 _PADDING_OPTIONS = {
@@ -57,15 +59,22 @@ class InflectionTokenizer(TokenizersBackend):
     def tag_tokens(self, tags: Sequence[str], language: str) -> list[str]:
         return self._tokens(tags, "tags", language)
 
+    def letters(self, word: str) -> Sequence[str]:
+        """A word's symbols: its letters, or its phonemes if the training forms were spaced."""
+        pattern = self.init_kwargs.get("segment_pattern")
+        return re.findall(pattern, word) if pattern else word
+
     def letter_ids(self, word: str, language: str) -> list[int]:
         """A word's letters and the end symbol. An unseen letter becomes `<unk>`, or its bytes."""
-        known = self.ids
+        known, letters = self.ids, self.letters(word)
         ids: list[int] = []
-        for token in self.letter_tokens(word, language):
+        for letter, token in zip(letters, self.letter_tokens(letters, language), strict=True):
             if token in known:
                 ids.append(known[token])
+            elif len(letter) > 1 and "<0x00>" in known:  # all as bytes, to decode as one phoneme
+                ids += [known[f"<0x{byte:02X}>"] for byte in letter.encode()]
             else:
-                ids += self.backend_tokenizer.encode(token[0], add_special_tokens=False).ids
+                ids += self.backend_tokenizer.encode(letter, add_special_tokens=False).ids
         return [*ids, known["</s>"]]
 
     def bundle_ids(self, tags: Sequence[str], language: str) -> list[int]:
@@ -79,7 +88,8 @@ class InflectionTokenizer(TokenizersBackend):
         return self.bundle_ids(tags, language) + self.letter_ids(lemma, language)
 
     def _typed_bundle_ids(self, bundle: str, language: str) -> list[int]:
-        tags = re.findall(self.init_kwargs["tag_pattern"], _tidy(bundle.upper()))
+        pattern = self.init_kwargs.get("tag_pattern")  # tokenizers of format 1 have their own
+        tags = re.findall(pattern, _tidy(bundle.upper())) if pattern else split_bundle(bundle)
         # The vocabulary lists tags in canonical order.
         ids = [self.ids.get(token, -1) for token in self.tag_tokens(tags, language)]
         if unseen := [tag for tag, index in zip(tags, ids, strict=True) if index < 0]:
