@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from .api.training import train_inflection as train_inflection
     from .api.training import train_lm as train_lm
     from .inflection.perturbations.base import Perturbation as Perturbation
+    from .inflection.word_lists import describe_word_list as describe_word_list
     from .inflection.word_lists import read_word_list as read_word_list
     from .metrics.loading import load_metric as load_metric
     from .studies.recipe import Recipe as Recipe
@@ -43,7 +44,7 @@ _HOMES = {
     "api.studying": ("demo", "study"),
     "api.training": ("train", "train_inflection", "train_lm"),
     "inflection.perturbations.base": ("Perturbation",),
-    "inflection.word_lists": ("read_word_list",),
+    "inflection.word_lists": ("describe_word_list", "read_word_list"),
     "metrics.loading": ("load_metric",),
     "studies.recipe": ("Recipe",),
 }

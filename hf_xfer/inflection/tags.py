@@ -20,12 +20,6 @@ else:
 
 DIMENSION, tag_order = tag_bundles.DIMENSION, tag_bundles.tag_order
 
-# The pattern that tokenizers of format 1 carry.
-TAG_PATTERN = (
-    r"(?:(?:POS|MOOD|TENSE|PER|NUM|ASPECT|GEN|CASE|DEF|VOICE|POLITE|POLAR|FINITE|POSS)=)?"
-    r"((?:\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)|\{[^{}]*\}|[^;,:|\s])+)"
-)
-
 # Leipzig abbreviations that UniMorph lacks. They only help to recognise a column of tags.
 _ABBREVIATIONS = frozenset(
     """

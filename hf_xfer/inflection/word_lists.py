@@ -142,10 +142,6 @@ def rows_of_pairs(pairs: Iterable[Sequence[str]], name: str = "The words") -> li
     return rows
 
 
-def parse_rows(name: str, table: list[Line], columns: None, *, need_forms: bool) -> list[Row]:
-    return rows_of_pairs((line.cells for line in table[1:]), name)
-
-
 def rows_of_triples(triples: Iterable[Sequence[str]], name: str = "The forms") -> list[Row]:
     """The rows of each `(lemma, form, tags)`, whose form may be a gap or hold alternatives."""
     lines = [Line(number, list(triple)) for number, triple in enumerate(triples, 1)]

@@ -1,11 +1,12 @@
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hf_xfer.inflection.tags import parse_bundle
+from hf_xfer.inflection.tags import parse_bundle, tags_as_trained
 
 
 @pytest.mark.parametrize(
@@ -63,3 +64,13 @@ def test_a_bundle_that_we_write_reads_back_the_same(typed, separator):
 def test_reading_does_not_wait_for_transformers():
     code = "import sys, hf_xfer.inflection.word_lists; sys.exit('transformers' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_a_tokenizer_of_format_1_splits_bundles_as_it_was_trained_to():
+    from hf_xfer.models.tokenization_inflection import InflectionTokenizer
+
+    old = InflectionTokenizer.from_pretrained(Path(__file__).parents[1] / "saved/format-1/best")
+    with pytest.warns(UserWarning, match="never seen in training: 1SG.PRS"):
+        old("cantar", "V;1sg.prs")
+    pattern = old.init_kwargs["tag_pattern"]
+    assert tags_as_trained(parse_bundle("1sg.prs;V"), "1sg.prs;V", pattern) == ("V", "1SG.PRS")

@@ -12,7 +12,9 @@ from .layout import Layout, NoLayoutError, cell_of, filled_width, share, values
 
 def bare_layout(name: str, table: list[Line], columns: str | None) -> Layout:
     """`columns` gives the order. Without it, we look for the order of the shared tasks."""
-    sample = [Line(n, cells[:3] if has_our_columns(cells) else cells) for n, cells in table[:1000]]
+    # Lines that were appended from `paradigm` have its order and width, and not the list's.
+    sample = [line for line in table[:1000] if not has_our_columns(line.cells)]
+    sample = sample or [Line(number, cells[:3]) for number, cells in table[:1000]]
     width = Counter(map(filled_width, sample)).most_common(1)[0][0]
     roles = by_position(columns) if columns else _inferred_roles(name, sample, width)
     last = max(map(max, roles.values()))

@@ -11,7 +11,7 @@ from ..row import Row
 from ..tags import looks_like_bundle, parse_bundle
 from . import forms
 from .features import TagColumns
-from .headings import SURE_ROLES, key_of
+from .headings import SURE_ROLES, key_of, text_of
 from .layout import Layout, cell_of, filled_width
 
 # A form without any of these characters is surely just that one form.
@@ -102,6 +102,8 @@ class Rows:
     def _read_list_line(self, line: Line) -> None:
         cells, lemma, typed, language = self._start(line)
         form = "" if self.layout.form is None else _form_text(cells[self.layout.form])
+        if len(cells) > self.layout.width and _is_appended_answer(cells, self.layout.width):
+            lemma, form, typed = map(cell_text, cells[:3])
         row = checked_row(lemma, form, typed, language, line.number)
         if len(cells) > 3 and self._is_predicted(cells):
             self._leave_open(row, "guesses")
@@ -160,6 +162,13 @@ def _form_text(cell: Any) -> str:
     if isinstance(cell, str) and "\n" in cell:
         return " / ".join(filter(None, map(clean, cell.split("\n"))))
     return " / ".join(map(cell_text, cell)) if isinstance(cell, list) else cell_text(cell)
+
+
+def _is_appended_answer(cells: list[Any], width: int) -> bool:
+    """A line as `paradigm` prints it keeps that order, whatever the order of the list above it."""
+    if not any(cells[width:]) or not forms.has_our_columns(cells):
+        return False
+    return looks_like_bundle(text_of(cells[2])) and not looks_like_bundle(text_of(cells[1]))
 
 
 def _says(heading: str, typed: str) -> bool:

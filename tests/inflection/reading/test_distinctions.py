@@ -30,7 +30,7 @@ def test_leipzig_glosses_give_unimorphs_tags(read, part):
     ("one", "other"), [("CAUS.PASS", "PASS.CAUS"), ("1.POSS.PL", "1PL.POSS"), ("V;Xa", "V;XA")]
 )
 def test_order_or_case_that_goes_with_different_forms_is_not_ignored(read, one, other):
-    with pytest.raises(UserError, match="lines 1 and 2: .*If they are two cells"):
+    with pytest.raises(UserError, match=r"lines 1 and 2: .*If they are two cells"):
         read(f"kasi\tkasimu\t{one}\nkasi\tmukasi\t{other}\n")
     assert len(bundles(read(f"kasi\tkasimu\t{one}\npoku\tpokumu\t{other}\n"))) == 1
 

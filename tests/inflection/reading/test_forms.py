@@ -38,12 +38,12 @@ def test_what_stands_in_a_forms_place(lemma, typed, forms):
 
 @pytest.mark.parametrize("typed", ["cansado/a", "he/she walks", "cantara, -ase"])
 def test_abbreviated_alternatives_are_refused(typed):
-    with pytest.raises(UserError, match="line 1: .*Write each in full"):
+    with pytest.raises(UserError, match=r"line 1: .*Write each in full"):
         rows_of_triples([("x", typed, "V")])
 
 
 def test_a_row_marked_predicted_is_never_a_fact(read, cases):
-    with pytest.raises(UserError, match="only guesses.*replace `predicted` with `ok`"):
+    with pytest.raises(UserError, match=r"only guesses.*replace `predicted` with `ok`"):
         read("paradigm-output.tsv")
     known = read_rows(cases / "paradigm-output.tsv", Reading(), need_forms=False)
     assert len(known) == 30 and not any(row.form for row in known)

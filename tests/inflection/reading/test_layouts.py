@@ -97,7 +97,9 @@ def test_columns_go_by_heading_or_by_position_and_a_header_is_never_data(read):
         assert read(text, columns) == VERBS[:1]
     assert read("kasi,nakasi,1SG,PRS\n", "lemma,form,tags,tags") == VERBS[:1]
     assert read("lemma,form,tags\nkasi,nakasi,1SG.PRS\n", "lemma=Wort") == VERBS[:1]
-    with pytest.raises(UserError, match="no column is headed 'phon_frm'. Did you mean 'phon_form'"):
+    with pytest.raises(
+        UserError, match=r"no column is headed 'phon_frm'. Did you mean 'phon_form'"
+    ):
         read("paralex.csv", "lemma=lexeme,form=phon_frm")
 
 
