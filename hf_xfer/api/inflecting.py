@@ -10,7 +10,7 @@ from ..errors import UserError
 from ..hub.locations import locate
 from ..inflection.cells import Bundles, bundles_of, in_table_order, read_cells, with_tags
 from ..inflection.cells import Cell as Cell
-from ..inflection.given_rows import Words, checked_words, name_of, rows_of
+from ..inflection.given_rows import Words, checked_words, name_of, questions_of, rows_of
 from ..inflection.tags import parse_bundle
 from ..inflection.word_lists import Reading, Row, read_rows
 from ..io.sources import Location
@@ -99,7 +99,7 @@ def inflect(
     """
     if not (1 <= n_best <= limits.BEAMS and (beams is None or 1 <= beams <= limits.BEAMS)):
         raise UserError(f"--beams and --n-best go from 1 to {limits.BEAMS}.")
-    rows = rows_of(words, Reading(encoding, columns))
+    rows = questions_of(words, Reading(encoding, columns))
     from ..inflection.open_inflector import OpenInflector
     from .loading import load_inflector
 

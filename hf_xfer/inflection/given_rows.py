@@ -1,7 +1,7 @@
 """Rows as the public functions take them: a file, a table, or Python tuples."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from .. import limits
@@ -9,8 +9,8 @@ from ..errors import UserError
 from ..io.in_memory import InMemory, is_table
 from ..io.sources import Location
 from ..io.tables import clean
-from .tags import parse_bundle
-from .word_lists import Reading, Row, read_rows
+from .reading.rows import checked_row, with_each_form
+from .word_lists import Reading, Row, read_questions, read_rows
 
 Words = Location | Iterable[Any]
 _IN_MEMORY = "The words"
@@ -21,22 +21,46 @@ def name_of(words: Words) -> str:
 
 
 def rows_of(words: Words, reading: Reading, *, need_forms: bool = False) -> list[Row]:
-    """Each tuple gives one row, whatever its text: unlike a file, it has no comments or header."""
+    """What the words state. Unlike a file, tuples have no comments or header."""
     if isinstance(words, str | os.PathLike):
         return read_rows(words, reading, need_forms=need_forms)
-    if is_table(words) and not reading.columns and not need_forms and _has_pairs(words):
-        words = InMemory.of(words, 1).records()
     if is_table(words):
         return read_rows(InMemory.of(words, 1), reading, need_forms=need_forms)
-    return [_row(number, item, need_forms) for number, item in enumerate(words, 1)]
+    return _rows_of_items(words, with_each_form, need_forms)
+
+
+def questions_of(words: Words, reading: Reading) -> list[Row]:
+    """Exactly one row for each tuple, line of a list or cell of a grid, whatever its form."""
+    if isinstance(words, str | os.PathLike):
+        return read_questions(words, reading)
+    if is_table(words) and not reading.columns and _has_pairs(words):
+        words = InMemory.of(words, 1).records()
+    if is_table(words):
+        return read_questions(InMemory.of(words, 1), reading)
+    return _rows_of_items(words, lambda row: [row], need_forms=False)
 
 
 def _has_pairs(table: Any) -> bool:
     return set(getattr(table, "column_names", None) or table.columns) == {"lemma", "tags"}
 
 
-def _row(number: int, item: Any, need_form: bool) -> Row:
-    place = f"{_IN_MEMORY}, item {number}"
+def _rows_of_items(
+    items: Iterable[Any], expand: Callable[[Row], list[Row]], need_forms: bool
+) -> list[Row]:
+    rows = []
+    for number, item in enumerate(items, 1):
+        try:
+            lemma, form, typed = _fields(item)
+            if need_forms and not form:
+                raise UserError("no form. Give (lemma, form, tags).")
+            rows += expand(checked_row(lemma, form, typed, line=number))
+        except UserError as error:
+            raise UserError(f"{_IN_MEMORY}, item {number}: {error}") from None
+    return [row for row in rows if row.form] if need_forms else rows
+
+
+def _fields(item: Any) -> list[str]:
+    """The item's lemma, form and tags."""
     named = item._asdict() if {"lemma", "tags"} <= {*getattr(item, "_fields", ())} else item
     fields: list[Any] = []
     if isinstance(named, Mapping):
@@ -49,18 +73,8 @@ def _row(number: int, item: Any, need_form: bool) -> Row:
     if len(fields) == 3 and isinstance(fields[2], list | tuple):
         fields[2] = ";".join(map(str, fields[2]))
     if len(fields) != 3 or not all(isinstance(field, str) for field in fields):
-        raise UserError(
-            f"{place}: give (lemma, tags) or (lemma, form, tags) as text, not {item!r:.60}."
-        )
-    lemma, form, typed = map(clean, fields)
-    if max(len(lemma), len(form), len(typed) // 10) > limits.WORD_LETTERS:
-        raise UserError(f"{place}: a word may have at most {limits.WORD_LETTERS} letters.")
-    tags = parse_bundle(typed)
-    if not lemma or not 0 < len(tags) <= limits.BUNDLE_TAGS:
-        raise UserError(f"{place}: give a lemma, and 1 to {limits.BUNDLE_TAGS} tags.")
-    if need_form and not form:
-        raise UserError(f"{place}: no form. Give (lemma, form, tags).")
-    return Row(lemma, form, tags, typed_tags=typed, line=number)
+        raise UserError(f"give (lemma, tags) or (lemma, form, tags) as text, not {item!r:.60}.")
+    return list(map(clean, fields))
 
 
 def checked_words(words: Iterable[Any], kind: str) -> list[str]:

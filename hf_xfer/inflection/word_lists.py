@@ -1,9 +1,7 @@
 """The one reader of word lists. `reading/` has its steps."""
 
-import itertools
 import logging
 import os
-from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -20,7 +18,7 @@ from .reading.distinctions import refuse_merged_cells
 from .reading.headed_tables import headed_layout
 from .reading.headings import by_heading
 from .reading.layout import Layout, NoLayoutError, filled_width, values
-from .reading.rows import Rows, cell_text, checked_row
+from .reading.rows import Rows
 from .reading.treebanks import treebank_layout
 from .row import Row
 from .tags import unimorph_tags
@@ -79,10 +77,7 @@ def read_rows(location: WordList, reading: Reading, *, need_forms: bool = True) 
 
 def read_questions(location: WordList, reading: Reading) -> list[Row]:
     """One row for each line of a list or each cell of a grid, whatever stands as its form."""
-    rows = read_rows(location, reading, need_forms=False)
-    if sources.is_named(name_of(location)):  # several files, whose line numbers may coincide
-        return rows
-    return [next(same) for _, same in itertools.groupby(rows, lambda row: (row.line, row.cell))]
+    return read_contents(location, reading, is_literal=True).every
 
 
 def read_word_list(
@@ -129,26 +124,8 @@ def name_of(location: WordList) -> str:
     return f"The {type(location).__name__}" if is_table(location) else os.fspath(location)
 
 
-def rows_of_pairs(pairs: Iterable[Sequence[str]], name: str = "The words") -> list[Row]:
-    """Exactly one row, without a form, for each `(lemma, tags)`."""
-    rows = []
-    for number, pair in enumerate(pairs, 1):
-        try:
-            if isinstance(pair, str) or len(pair) != 2:
-                raise UserError(f"give a lemma and tags, not {pair!r:.60}.")
-            rows.append(checked_row(cell_text(pair[0]), "", cell_text(pair[1]), line=number))
-        except UserError as error:
-            raise UserError(f"{name}, line {number}: {error}") from None
-    return rows
-
-
-def rows_of_triples(triples: Iterable[Sequence[str]], name: str = "The forms") -> list[Row]:
-    """The rows of each `(lemma, form, tags)`, whose form may be a gap or hold alternatives."""
-    lines = [Line(number, list(triple)) for number, triple in enumerate(triples, 1)]
-    return Rows(name, Layout(lines, 3, 0, 1, [2])).every
-
-
-def read_contents(location: WordList, reading: Reading) -> Contents:
+def read_contents(location: WordList, reading: Reading, *, is_literal: bool = False) -> Contents:
+    """With `is_literal`, whatever stands in a form's place is taken for one form."""
     name = name_of(location)
     skipped: list[str] = []
     if is_table(location) or isinstance(location, InMemory):
@@ -167,7 +144,7 @@ def read_contents(location: WordList, reading: Reading) -> Contents:
         table = sheets.pop(_sheet_with_words(name, sheets, reading.columns))
         skipped += [f"the sheet '{title}'" for title in sheets]
         layout = _layout(name, table, reading.columns, skipped)
-    rows = _rows(name, layout)
+    rows = _rows(name, layout, is_literal=is_literal)
     refuse_merged_cells(name, layout, rows.stated)
     return Contents(rows.stated, rows.every, account_of(rows, skipped))
 

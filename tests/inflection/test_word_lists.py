@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 import hf_xfer
 from hf_xfer import UserError
-from hf_xfer.inflection.word_lists import Reading, read_rows, rows_of_pairs
+from hf_xfer.inflection.word_lists import Reading, read_rows
 
 ROWS = [
     ("soñar", "sueño", "V;IND;PRS;1;SG"),
@@ -204,10 +204,3 @@ def test_a_dataset_or_a_data_frame_stands_for_a_file():
     frame.loc[1, "lemma"] = None
     with pytest.raises(UserError, match="DataFrame, line 2: no lemma"):
         read_rows(frame, Reading())
-
-
-def test_each_pair_is_one_row_whatever_it_looks_like():
-    pairs = [("# a", "N;PL"), ("lemma", "tags"), ("?", "V"), ("a/b", "V"), ("# a", "N;PL")]
-    assert [(row.lemma, row.typed_tags) for row in rows_of_pairs(pairs)] == pairs
-    with pytest.raises(UserError, match="line 2: give a lemma and tags"):
-        rows_of_pairs([("a", "V"), "ab"])

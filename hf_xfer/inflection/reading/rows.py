@@ -33,6 +33,20 @@ def checked_row(lemma: str, form: str, typed: str, language: str = "", line: int
     return Row(lemma, form, tags, language, typed, line)
 
 
+def with_each_form(row: Row) -> list[Row]:
+    """A row for each alternative in `row.form`, or one without a form for a gap or a guess."""
+    if forms.GAP.fullmatch(row.form) and row.form != row.lemma:
+        return [row._replace(form="", gap=row.form)]
+    each_form = forms.alternatives(row.form, row.lemma)
+    stated = [form for form in each_form if not forms.is_guess(form)]
+    if each_form[1:]:
+        stated = [form for form in stated if not forms.GAP.fullmatch(form)]
+    return [
+        checked_row(row.lemma, form, row.typed_tags, row.language, row.line)
+        for form in stated or [""]
+    ]
+
+
 def cell_text(cell: Any) -> str:
     if isinstance(cell, str):
         return clean(cell)
@@ -107,7 +121,7 @@ class Rows:
         row = checked_row(lemma, form, typed, language, line.number)
         if len(cells) > 3 and self._is_predicted(cells):
             self._leave_open(row, "guesses")
-        elif self.is_literal or not form or not _SPECIAL.search(form):
+        elif not form or not _SPECIAL.search(form):
             self.stated.append(row)
             self.every.append(row)
         elif _is_swapped(form, typed):
@@ -138,19 +152,13 @@ class Rows:
                 self._leave_open(row, "empty cells")
 
     def _add(self, row: Row) -> None:
-        if forms.GAP.fullmatch(row.form) and row.form != row.lemma:
-            self._leave_open(row._replace(gap=row.form), "gaps")
-            return
-        each_form = forms.alternatives(row.form, row.lemma)
-        stated = [form for form in each_form if not forms.is_guess(form)]
-        if each_form[1:]:
-            stated = [form for form in stated if not forms.GAP.fullmatch(form)]
-        if not stated:
-            self._leave_open(row, "guesses")
-        for form in stated:
-            self.stated.append(checked_row(row.lemma, form, row.typed_tags, row.language, row.line))
-            self.every.append(self.stated[-1])
-        self.counts["alternatives"] += len(stated[1:])
+        rows = [row] if self.is_literal else with_each_form(row)
+        self.every += rows
+        if rows[0].form:
+            self.stated += rows
+            self.counts["alternatives"] += len(rows) - 1
+        else:
+            self.counts["gaps" if rows[0].gap else "guesses"] += 1
 
     def _leave_open(self, row: Row, reason: str) -> None:
         self.counts[reason] += 1

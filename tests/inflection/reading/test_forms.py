@@ -4,7 +4,8 @@ import pytest
 
 import hf_xfer
 from hf_xfer import UserError
-from hf_xfer.inflection.word_lists import Reading, read_questions, read_rows, rows_of_triples
+from hf_xfer.inflection.given_rows import rows_of
+from hf_xfer.inflection.word_lists import Reading, read_questions, read_rows
 
 
 def test_gaps_are_not_forms_and_alternatives_are(read, cases, caplog):
@@ -13,8 +14,9 @@ def test_gaps_are_not_forms_and_alternatives_are(read, cases, caplog):
     assert forms == ["nakasi", "nalemo", "nalemu", "napoku", "napoko"]
     assert "2 alternative forms; left out: 3 gaps" in caplog.text
     assert hf_xfer.read_word_list(cases / "placeholders.tsv")["form"] == forms
-    questions = read_questions(cases / "placeholders.tsv", Reading())
-    assert [row.gap for row in questions] == ["", "--", "—", "?", "", ""]
+    every = read_rows(cases / "placeholders.tsv", Reading(), need_forms=False)
+    assert [row.gap for row in every if not row.form] == ["--", "—", "?"]
+    assert len(read_questions(cases / "placeholders.tsv", Reading())) == 6
 
 
 @pytest.mark.parametrize(
@@ -33,13 +35,13 @@ def test_gaps_are_not_forms_and_alternatives_are(read, cases, caplog):
     ],
 )
 def test_what_stands_in_a_forms_place(lemma, typed, forms):
-    assert [row.form for row in rows_of_triples([(lemma, typed, "V")])] == forms
+    assert [row.form for row in rows_of([(lemma, typed, "V")], Reading())] == forms
 
 
 @pytest.mark.parametrize("typed", ["cansado/a", "he/she walks", "cantara, -ase"])
 def test_abbreviated_alternatives_are_refused(typed):
-    with pytest.raises(UserError, match=r"line 1: .*Write each in full"):
-        rows_of_triples([("x", typed, "V")])
+    with pytest.raises(UserError, match=r"item 1: .*Write each in full"):
+        rows_of([("x", typed, "V")], Reading())
 
 
 def test_a_row_marked_predicted_is_never_a_fact(read, cases):
