@@ -188,7 +188,8 @@ def _sheet_with_words(name: str, sheets: dict[str, list[Line]], columns: str | N
     """The title of the one sheet that is a word list, beside any of notes or abbreviations."""
     if len(sheets) == 1:
         return next(iter(sheets))
-    with_forms, without = [], []
+    with_forms: list[str] = []
+    without: list[str] = []
     for title, table in sheets.items():
         try:
             layout = _layout(name, table, columns, [])

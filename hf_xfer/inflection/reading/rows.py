@@ -52,7 +52,7 @@ def cell_text(cell: Any) -> str:
         return clean(cell)
     if cell is None:
         return ""
-    if isinstance(cell, list) or getattr(cell, "ndim", 0):  # a DataFrame holds lists as arrays
+    if isinstance(cell, list) or getattr(cell, "ndim", None):  # pandas holds lists as arrays
         return ";".join(map(cell_text, cell))
     # pandas makes floats of a column of persons that has an empty cell.
     if type(cell) is int or (type(cell) is float and cell in {0, 1, 2, 3, 4}):
