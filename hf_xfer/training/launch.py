@@ -27,7 +27,7 @@ from .workers import CAN_FORK
 
 log = logging.getLogger(__name__)
 
-_CPU_STACK_NETWORKS = 8  # beyond this a stack falls out of the cache and gains nothing
+_CPU_STACK_NETWORKS = 16  # a larger stack is no faster for each network
 _GPU_BYTES_PER_NETWORK = 100_000_000  # for the paper's sizes; running out halves a stack anyway
 _OTHER_ENGINES = ("DEEPSPEED", "FSDP", "MEGATRON_LM", "PARALLELISM_CONFIG", "SAGEMAKER")
 _PROCESS_COUNTS = ("PMI_SIZE", "OMPI_COMM_WORLD_SIZE", "MV2_COMM_WORLD_SIZE", "WORLD_SIZE")
