@@ -24,10 +24,10 @@ seeds: [1, 2, 3]
 recipe: paper
 # The paper's model made small, so that it learns in a minute.
 training:
-  epochs: 20
+  epochs: 30
   hidden_size: 48
   embedding_size: 48
-  initialization: random
+  dropout: 0
   learning_rate: 2
 """
 

@@ -1,6 +1,6 @@
 # Does transfer follow relatedness, or script? Each target has a relative among the sources. That of
 # Spanish and of Ukrainian shares its script; Slovak has one of each kind; Urdu's does not, and the
-# source in Urdu's script is unrelated. It takes about half an hour on two cores.
+# source in Urdu's script is unrelated.
 task: inflection
 title: Relatedness and script
 targets:
@@ -31,4 +31,5 @@ exclude:
   - {condition: romanize, target: urdu, source: arabic}
 seeds: [1, 2, 3]
 recipe: paper
-training: {epochs: 60}
+# The paper's model made narrower, so that the study suits two cores.
+training: {epochs: 50, hidden_size: 64, embedding_size: 64, dropout: 0.2, learning_rate: 2}
