@@ -1,9 +1,10 @@
 """Time each feature beside its peer, and print the tables of `docs/performance.md`.
 
-Needs Linux and a quiet machine. The part `corpus` needs --text, and `gpu` needs a GPU.
+Needs Linux. The part `corpus` needs --text, and `gpu` needs a GPU.
 """
 
 import argparse
+import functools
 import json
 import os
 import subprocess
@@ -12,15 +13,24 @@ import tempfile
 import time
 from pathlib import Path
 
+import stock_benchmark
+
 from hf_xfer.inflection.word_lists import Reading, read_rows
+from hf_xfer.tasks import load_study
 
 TIMED = Path(__file__).with_name("timed")
 OURS, COMMAND = [sys.executable, TIMED / "ours.py"], [Path(sys.executable).with_name("hf-xfer")]
+TIMED_COMMAND = [sys.executable, TIMED / "command.py"]
 TRAINING_ROWS, RUNS = 12_200, 8
+USUAL_PARTS = ["start", "training", "inflecting", "lstm", "fast", "agreement", "scale", "stock"]
 
 
 def measure(command, cores=1, status=0):
-    """Wall seconds, peak memory in MB of the largest process, and the last line of output."""
+    """Run a command on so many cores, or on all with None.
+
+    Returns its `whole` time by both clocks, the peak `memory` in MB of its largest process, and
+    whatever its last line of output holds as JSON.
+    """
     allowed = sorted(os.sched_getaffinity(0))[:cores]
     environment = os.environ | {"OMP_NUM_THREADS": str(len(allowed)), "WANDB_MODE": "disabled"}
     with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
@@ -38,20 +48,26 @@ def measure(command, cores=1, status=0):
         if os.waitstatus_to_exitcode(code) != status:
             sys.exit(f"{command} failed:\n{errors.read()[-3000:]}")
         last = (output.read().splitlines() or [""])[-1]
-    return {"wall": seconds, "memory": usage.ru_maxrss / 1024} | (
-        json.loads(last) if last[:1] == "{" else {}
-    )
+    whole = {"seconds": seconds, "cpu_seconds": usage.ru_utime + usage.ru_stime}
+    printed = json.loads(last) if last[:1] == "{" else {}
+    return {"whole": whole, "memory": usage.ru_maxrss / 1024} | printed
+
+
+def _figure(rate, memory):
+    return f"{float(f'{rate:.3g}'):,g} ({memory:,.0f} MB)"
 
 
 def show(work, unit, ours, memory, peer=None, peer_memory=None):
-    compared = f"{peer:,.4g} ({peer_memory:,.0f} MB) | {ours / peer:.1f}×" if peer else " | "
-    print(f"| {work} | {unit} | {ours:,.5g} ({memory:,.0f} MB) | {compared} |", flush=True)
+    compared = f"{_figure(peer, peer_memory)} | {ours / peer:.2f}×" if peer else " | "
+    print(f"| {work} | {unit} | {_figure(ours, memory)} | {compared} |", flush=True)
 
 
 class Benchmark:
-    def __init__(self, folder, peers, text):
-        self.folder, self.text = folder, text
-        self.peers, self.yoyodyne = [peers, TIMED / "peers.py"], Path(peers).with_name("yoyodyne")
+    """Each method that `--only` can name prints some lines of the table."""
+
+    def __init__(self, folder, peers, clock, text):
+        self.folder, self.python_of_peers, self.clock, self.text = folder, peers, clock, text
+        self.peers = [peers, TIMED / "peers.py"]
         spanish, catalan = (
             read_rows(f"conll2017:{name}", Reading()) for name in ("spanish", "catalan")
         )
@@ -82,6 +98,7 @@ class Benchmark:
             "target": {"name": "spanish", "train": "target.tsv", "dev": "dev.tsv"},
             "sources": {"catalan": "conll2017:catalan"},
             "conditions": ["original"],
+            "recipe": "paper",
             "seeds": list(range(RUNS)),
             "training": {"epochs": 1},
         }
@@ -90,214 +107,156 @@ class Benchmark:
     def write(self, name, lines):
         (self.folder / name).write_text("".join(f"{line}\n" for line in lines), "utf-8")
 
-    def study(self, out, cores, *overrides, study=None):
-        command = [
-            *COMMAND,
-            "study",
-            study or self.folder / "study.yaml",
-            "--out",
-            self.folder / out,
-        ]
-        result = measure([*command, *(f"--set={each}" for each in overrides)], cores)
-        return result | {"seconds": self.training_seconds(self.folder / out)}
+    def rate(self, amount, result, part=None):
+        """The rate and the memory, as `show` takes them. `part` names one of several timings."""
+        return amount / (result[part] if part else result)[self.clock], result["memory"]
 
-    @staticmethod
-    def training_seconds(folder):
-        return sum(json.loads(path.read_text())["seconds"] for path in folder.rglob("record.json"))
+    def study(self, out, *overrides, study=None):
+        """The arguments that run a study."""
+        settings = (f"--set={each}" for each in overrides)
+        return ["study", study or self.folder / "study.yaml", "--out", self.folder / out, *settings]
 
-    def inflection(self):
-        peer = measure([*self.peers, "train", self.folder])
+    @functools.cached_property
+    def peers_run(self):
+        return measure([*self.peers, "train", self.folder])
+
+    @functools.cached_property
+    def single_run(self):
         files = ["--target", self.folder / "target.tsv", "--dev", self.folder / "dev.tsv"]
-        options = ["--source", "conll2017:catalan", "--recipe", "paper", "--epochs", 1]
-        single = measure(
-            [*COMMAND, "train", "inflection", *files, *options, "--out", self.folder / "single"]
+        files += ["--source", "conll2017:catalan", "--out", self.folder / "single"]
+        return measure(
+            [*TIMED_COMMAND, "train", "inflection", *files, "--recipe=paper", "--epochs=1"]
         )
-        single["seconds"] = self.training_seconds(self.folder / "single")
-        one, two = self.study("one", 1), self.study("two", 2)
-        for work, runs, ours in (("Training, 8 runs", RUNS, one), ("Training, 1 run", 1, single)):
-            for part, key in (("loop", "seconds"), ("whole command", "wall")):
-                rates = runs * TRAINING_ROWS / ours[key], TRAINING_ROWS / peer[key]
-                show(
-                    f"{work}, {part}",
-                    "examples/s",
-                    rates[0],
-                    ours["memory"],
-                    rates[1],
-                    peer["memory"],
-                )
+
+    def start(self):
+        def fastest(command, status=0):
+            results = (measure(command, 1, status) for _ in range(3))
+            return max(self.rate(1, result, "whole") for result in results)
+
+        peer = fastest([Path(self.python_of_peers).with_name("yoyodyne"), "--help"])
+        show("`--help`", "calls/s", *fastest([*COMMAND, "--help"]), *peer)
+        mistake = [*COMMAND, "study", "jin-kann-2017", "--set", "seedz=1", "--dry-run"]
+        show("An error in a study", "calls/s", *fastest(mistake, 2), *peer)
+
+    def training(self):
+        stack = measure([*TIMED_COMMAND, *self.study("one")])
+        for runs, work, ours in ((RUNS, "8 runs", stack), (1, "One run", self.single_run)):
+            for name, part in (("loop", None), ("whole command", "whole")):
+                rates = self.rate(runs * TRAINING_ROWS, ours, part)
+                peer = self.rate(TRAINING_ROWS, self.peers_run, part)
+                show(f"{work}, {name}", "examples/s", *rates, *peer)
+        if self.clock != "seconds":
+            return
+        two = measure([*COMMAND, *self.study("two")], 2)
         # A record's seconds are those of one core.
-        for part, times in (
-            ("loop", (two["seconds"] / 2, one["seconds"])),
-            ("whole command", (two["wall"], one["wall"])),
-        ):
-            rates = [RUNS * TRAINING_ROWS / seconds for seconds in times]
-            show(
-                f"8 runs, 2 cores against 1, {part}",
-                "examples/s",
-                rates[0],
-                two["memory"],
-                rates[1],
-                one["memory"],
-            )
+        records = (self.folder / "two").rglob("record.json")
+        two["seconds"] = sum(json.loads(path.read_text())["seconds"] for path in records) / 2
+        for name, part in (("loop", None), ("whole command", "whole")):
+            both, one = (self.rate(RUNS * TRAINING_ROWS, each, part) for each in (two, stack))
+            show(f"8 runs, two cores against one, {name}", "examples/s", *both, *one)
+
+    def inflecting(self):
+        _ = self.peers_run, self.single_run  # these leave the two models
         for beams, peer_words in ((1, 2048), (5, 256)):
-            self.decoding(beams, peer_words)
+            peer = measure([*self.peers, "inflect", self.folder, beams, peer_words])
+            ours = measure([*OURS, "inflect", self.folder, beams])
+            for interface in ("function", "generate", "pipeline"):
+                many, few = (self.rate(n, ours, f"{interface} {n}") for n in (10_000, 100))
+                work = f"Beam {beams}, {interface}"
+                show(f"{work}, 10,000 words", "words/s", *many, *self.rate(peer_words, peer))
+                show(f"{work}, 100 words", "words/s", *few)
+            for count in (10_000, 100_000) if beams == 1 else (10_000,):
+                files = self.folder / "single", self.folder / f"words-{count}.tsv"
+                result = measure([*COMMAND, "inflect", *files, "--beams", beams])
+                work = f"Beam {beams}, whole command, {count:,} words"
+                show(work, "words/s", *self.rate(count, result, "whole"))
+            letters = f"{ours['letters']:.1f}, peer {peer['letters']:.1f}"
+            print(f"Mean letters written: {letters}", file=sys.stderr)
 
-    def compiled(self):
-        ours = measure([*OURS, "compiled", self.folder])
-        work = f"8 runs, compiled in {ours['compiling']:.0f} s, against not compiled"
-        show(work, "examples/s", ours["compiled"], ours["memory"], ours["plain"], ours["memory"])
+    def language_model(self, recipe, words, steps, peer_steps, cores):
+        ours = measure([*OURS, "language_model", self.folder, recipe, words, steps], cores)
+        peer = measure([*self.peers, "language_model", recipe, words, peer_steps], cores)
+        rates, peer_rates = (self.rate(each["tokens"], each) for each in (ours, peer))
+        show(f"Training `{recipe}`, {words:,} words", "tokens/s", *rates, *peer_rates)
 
-    def decoding(self, beams, peer_words):
-        peer = measure([*self.peers, "inflect", self.folder, beams, peer_words])
-        ours, rate = measure([*OURS, "inflect", self.folder, beams]), peer_words / peer["seconds"]
-        for interface in ("function", "generate", "pipeline"):
-            work = f"Beam {beams}, {interface}"
-            show(
-                f"{work}, 10,000 words",
-                "words/s",
-                10_000 / ours[f"{interface} 10000"],
-                ours["memory"],
-                rate,
-                peer["memory"],
-            )
-            show(f"{work}, 100 words", "words/s", 100 / ours[f"{interface} 100"], ours["memory"])
-        for count in (10_000, 100_000) if beams == 1 else (10_000,):
-            words = self.folder / f"words-{count}.tsv"
-            result = measure([*COMMAND, "inflect", self.folder / "single", words, "--beams", beams])
-            show(
-                f"Beam {beams}, whole command, {count:,} words",
-                "words/s",
-                count / result["wall"],
-                result["memory"],
-            )
-        print(
-            f"Mean letters written: {ours['letters']:.1f}, peer {peer['letters']:.1f}",
-            file=sys.stderr,
-        )
+    def lstm(self):
+        self.language_model("lstm", 100_000, steps=2, peer_steps=2, cores=None)
 
-    def language_model(self, steps=2):
-        ours, peer = (
-            measure([*side, "language_model", steps], None) for side in (OURS, self.peers)
-        )
-        rates = [steps * 64 * 35 / each["seconds"] for each in (ours, peer)]
-        show(
-            "Language model, 2×650, 100,000 words",
-            "tokens/s",
-            rates[0],
-            ours["memory"],
-            rates[1],
-            peer["memory"],
-        )
+    def fast(self):
+        self.language_model("fast", 50_000, steps=100, peer_steps=3, cores=1)
 
     def agreement(self):
-        measure([*OURS, "write_language_model", self.folder], None)
+        pairs = measure([*OURS, "write_language_model", self.folder], None)["pairs"]
         ours, peer = (
             measure([*side, "agreement", self.folder], None) for side in (OURS, self.peers)
         )
         if abs(ours["total"] / peer["total"] - 1) > 1e-4:
             sys.exit(f"The scores differ: {ours['total']} against {peer['total']}.")
+        show("Agreement, scoring", "items/s", *self.rate(pairs, ours), *self.rate(pairs, peer))
         whole = measure([*COMMAND, "evaluate", self.folder / "lm", "gulordava:italian"], None)
-        show(
-            "Agreement, scoring",
-            "items/s",
-            1190 / ours["seconds"],
-            ours["memory"],
-            1190 / peer["seconds"],
-            peer["memory"],
-        )
-        show(
-            "Agreement, whole command",
-            "items/s",
-            1190 / whole["wall"],
-            whole["memory"],
-            1190 / peer["wall"],
-            peer["memory"],
-        )
-
-    def start(self):
-        def fastest(command, status=0):
-            return min(
-                (measure(command, 1, status) for _ in range(3)), key=lambda each: each["wall"]
-            )
-
-        peer = fastest([self.yoyodyne, "--help"])
-        mistake = [*COMMAND, "study", "jin-kann-2017", "--set", "seedz=1", "--dry-run"]
-        for work, ours in (
-            ("--help", fastest([*COMMAND, "--help"])),
-            ("An error in a study", fastest(mistake, 2)),
-        ):
-            show(
-                work, "calls/s", 1 / ours["wall"], ours["memory"], 1 / peer["wall"], peer["memory"]
-            )
+        rates, peer_rates = (self.rate(pairs, each, "whole") for each in (whole, peer))
+        show("Agreement, whole command", "items/s", *rates, *peer_rates)
 
     def scale(self):
         for runs in (RUNS, 10 * RUNS):
-            result = self.study(
-                f"runs-{runs}", 2, f"seeds={list(range(runs))}", "source_size=200", "dev_size=5"
-            )
-            show(
-                f"A study of {runs} short runs, whole command",
-                "runs/s",
-                runs / result["wall"],
-                result["memory"],
-            )
+            sizes = f"seeds={list(range(runs))}", "source_size=200", "dev_size=5"
+            result = measure([*COMMAND, *self.study(f"runs-{runs}", *sizes)], 2)
+            show(f"A study of {runs} short runs", "runs/s", *self.rate(runs, result, "whole"))
+
+    def stock(self):
+        stock_benchmark.compare(self.folder, self.python_of_peers, measure, show, clock=self.clock)
 
     def corpus(self):
         for size in (16_000_000, 160_000_000):
             code = (
-                "import os, json; from hf_xfer.lm import corpus, mix\n"
+                "import json, os; from hf_xfer.lm import mix, preparation\n"
                 f"os.environ['HF_XFER_CACHE'] = {str(self.folder)!r}\n"
-                f"text = corpus.prepare_corpus({self.text}, 'fr', {size}, 100_000, 'utf-8')\n"
+                f"text = preparation.prepare_corpus({self.text}, 'fr', {size}, 100_000, 'utf-8')\n"
                 "text.frequent_words(None, 50_000); tokens = text.tokens('train')\n"
                 "mix.Mix([mix.Part('fr', tokens, None)]).shuffle(1, 0)\n"
                 "print(json.dumps({'tokens': len(tokens)}))"
             )
-            result = measure([sys.executable, "-c", code], 2)
-            rate = result["tokens"] / result["wall"] / 1e6
-            show(
-                f"Preparing {result['tokens'] / 1e6:.0f}M tokens",
-                "M tokens/s",
-                rate,
-                result["memory"],
-            )
+            result = measure([sys.executable, "-c", code])
+            millions = result["tokens"] / 1e6
+            rate = self.rate(millions, result, "whole")
+            show(f"Preparing {millions:.0f}M tokens", "M tokens/s", *rate)
 
     def curves(self):
-        for mode in ("default", "plain", "sorted"):
-            result = measure([*OURS, "curve", self.folder, mode], 2)
+        for precision in ("auto", "float32"):
+            result = measure([*OURS, "curve", self.folder, precision], 2)
             for key in ("loss", "dev_accuracy"):
-                print(f"| {mode}, {key} | {' | '.join(f'{value:.3f}' for value in result[key])} |")
+                values = " | ".join(f"{value:.3f}" for value in result[key])
+                print(f"| {key}, {precision} | {values} |")
 
     def gpu(self):
-        check = Path(__file__).parents[1] / "tests" / "test_gpu.py"
-        if not measure([*OURS, "write_language_model", self.folder], None)["gpu"]:
+        if not measure([*OURS, "has_gpu"], None)["gpu"]:
             sys.exit("There is no GPU.")
+        check = Path(__file__).parents[1] / "tests" / "training" / "test_gpu.py"
         measure([sys.executable, "-m", "pytest", check, "-m", ""], None)
         peer = measure([*self.peers, "train", self.folder], None)
-        ours = self.study("table", None, study="jin-kann-2017")
-        examples = 150 * 175 * (12_050 + 12_200)
-        rates = examples / ours["wall"], TRAINING_ROWS / peer["seconds"]
-        show(
-            f"Table 4 in {ours['wall'] / 60:.1f} minutes",
-            "examples/s",
-            rates[0],
-            ours["memory"],
-            rates[1],
-            peer["memory"],
-        )
-        self.language_model(200)
+        ours = measure([*COMMAND, *self.study("table", study="jin-kann-2017")], None)
+        experiment = load_study("jin-kann-2017").experiment()
+        examples = sum(experiment.workload(run).work for run in experiment.runs)
+        work = f"Table 4 in {ours['whole']['seconds'] / 60:.1f} minutes"
+        rates = self.rate(examples, ours, "whole")
+        show(work, "examples/s", *rates, *self.rate(TRAINING_ROWS, peer))
+        self.language_model("lstm", 100_000, steps=200, peer_steps=200, cores=None)
 
 
 def main():
-    usual = ["start", "inflection", "compiled", "language_model", "agreement", "scale"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--peers", required=True, help="the Python of the peers' environment")
-    parser.add_argument(
-        "--only", nargs="+", default=usual, choices=[*usual, "corpus", "curves", "gpu"]
-    )
+    parts = [*USUAL_PARTS, "corpus", "curves", "gpu"]
+    parser.add_argument("--only", nargs="+", default=USUAL_PARTS, choices=parts)
+    parser.add_argument("--cpu-time", action="store_true", help="for a machine that is busy")
     parser.add_argument("--text", nargs="+", default=[], help="files with 160M tokens of French")
     arguments = parser.parse_args()
+    peers, clock = (
+        os.path.abspath(arguments.peers),
+        "cpu_seconds" if arguments.cpu_time else "seconds",
+    )
     with tempfile.TemporaryDirectory() as folder:
-        benchmark = Benchmark(Path(folder), os.path.abspath(arguments.peers), arguments.text)
+        benchmark = Benchmark(Path(folder), peers, clock, arguments.text)
         print("| Work | Unit | hf-xfer | Peer | Ratio |\n|---|---|--:|--:|--:|")
         for part in arguments.only:
             getattr(benchmark, part)()

@@ -2,98 +2,70 @@
 
 import json
 import os
-import sys
-import time
 from pathlib import Path
 
 import numpy as np
 import torch
-from transformers import AutoModelForSeq2SeqLM, AutoTokenizer, pipeline
+import transformers
+from clock import serve, timing
 
 import hf_xfer
 from hf_xfer.api.loading import load
-from hf_xfer.inflection.experiment import InflectionExperiment
 from hf_xfer.lm.agreement import score_pairs
-from hf_xfer.lm.corpus import END
+from hf_xfer.lm.job import TrainedLanguageModel
 from hf_xfer.lm.minimal_pairs import read_pairs
-from hf_xfer.lm.mix import Part
-from hf_xfer.lm.recipes.lstm_trainer import LanguageModelTask, Phase
 from hf_xfer.lm.vocabulary import WordVocabulary
 from hf_xfer.lm.words import split_words
 from hf_xfer.models.configuration_lstm import LstmConfig
 from hf_xfer.models.modeling_lstm import LstmLanguageModel
-from hf_xfer.studies.settings import LanguageModelSettings
 from hf_xfer.tasks import load_study
 from hf_xfer.training import hardware
-from hf_xfer.training.execution import make_accelerator
-
-
-def _timed(function, *arguments, **options):
-    started = time.perf_counter()
-    result = function(*arguments, **options)
-    return time.perf_counter() - started, result
+from hf_xfer.training.launch import launched
 
 
 def inflect(folder, beams):
-    """Seconds by interface and number of words.
-
-    Only the function loads the model as it is timed.
-    """
-    name, beams, seconds = f"{folder}/single", int(beams), {}
-    pipe = pipeline("inflection", name)
-    model, tokenizer = (
-        AutoModelForSeq2SeqLM.from_pretrained(name),
-        AutoTokenizer.from_pretrained(name),
-    )
-
-    def generate(pairs):
-        inputs = tokenizer(*zip(*pairs, strict=True), return_tensors="pt")
-        return tokenizer.batch_decode(
-            model.generate(**inputs, num_beams=beams), skip_special_tokens=True
-        )
-
+    """Times by interface and number of words. Only the function loads the model as it is timed."""
+    name, beams, times = f"{folder}/single", int(beams), {}
+    pipe = transformers.pipeline("inflection", name)
+    model = transformers.AutoModelForSeq2SeqLM.from_pretrained(name)
+    tokenizer = transformers.AutoTokenizer.from_pretrained(name)
     lines = Path(folder, "words-10000.tsv").read_text("utf-8").splitlines()
+    hf_xfer.inflect(name, [lines[0].split("\t")[::2]])  # the first call imports
     for count in (100, 10_000):
         pairs = [line.split("\t")[::2] for line in lines[:count]]
-        seconds[f"function {count}"] = _timed(hf_xfer.inflect, name, pairs, beams=beams)[0]
-        seconds[f"pipeline {count}"] = _timed(pipe, pairs, num_beams=beams)[0]
-        seconds[f"generate {count}"], forms = _timed(generate, pairs)
-    return seconds | {"letters": sum(map(len, forms)) / len(forms)}
+        with timing(times.setdefault(f"function {count}", {})):
+            hf_xfer.inflect(name, pairs, beams=beams)
+        with timing(times.setdefault(f"pipeline {count}", {})):
+            pipe(pairs, num_beams=beams)
+        with timing(times.setdefault(f"generate {count}", {})):
+            inputs = tokenizer(*zip(*pairs, strict=True), return_tensors="pt")
+            ids = model.generate(**inputs, num_beams=beams)
+            forms = tokenizer.batch_decode(ids, skip_special_tokens=True)
+    return times | {"letters": sum(map(len, forms)) / len(forms)}
 
 
-def compiled(folder, steps=25):
-    """Seconds for a stack's steps, plain and compiled in turn, and to compile from no cache."""
-    os.environ["TORCHINDUCTOR_CACHE_DIR"] = f"{folder}/compiled"
-    experiment = InflectionExperiment(load_study(f"{folder}/study.yaml"))
-    task = experiment.task(experiment.runs, make_accelerator())
-    task.begin_epoch(0)
-
-    def seconds(is_compiled):
-        with hardware.tuned(1, compiled=is_compiled):
-            return _timed(lambda: [task.step(0, step) for step in range(steps)])[0]
-
-    first = seconds(True)
-    plain, fused = np.mean([(seconds(False), seconds(True)) for _ in range(2)], 0)
-    rates = {"plain": plain, "compiled": fused}
-    rates = {name: steps * task.work_per_step / each for name, each in rates.items()}
-    return rates | {"compiling": first - fused}
-
-
-def language_model(steps):
-    vocabulary = WordVocabulary({"x": [f"w{index}" for index in range(99_997)]}, 0)
-    tokens = np.random.default_rng(0).integers(2, 100_000, 2_000_000, np.int32)
-    tokens[19::20] = END
-    part = Part("x", tokens, np.arange(100_000))
-    with hardware.tuned(hardware.cores()):
-        settings, phases = LanguageModelSettings(), [Phase([part], part)]
-        task = LanguageModelTask("timed", 1, settings, vocabulary, phases, make_accelerator())
-        task.begin_epoch(0)
-        for count in (1, int(steps)):
-            started = time.perf_counter()
-            for step in range(count):
-                task.step(0, step)
-            task.loss_sum.item()  # waits for a GPU
-        return {"seconds": time.perf_counter() - started}
+def language_model(folder, recipe, words, steps):
+    """Steps of a recipe at its defaults, on made-up text whose words follow Zipf's law."""
+    os.environ["HF_XFER_CACHE"] = folder
+    words, rng = int(words), np.random.default_rng(0)
+    frequencies = 1 / np.arange(1, words + 1)
+    drawn = rng.choice(words, 5 * words, p=frequencies / frequencies.sum())
+    sentences = rng.permutation(np.concatenate([drawn, *[np.arange(words)] * 2])).reshape(-1, 20)
+    text = Path(folder, f"{recipe}.txt")
+    text.write_text("".join(" ".join(map("w{}".format, ids)) + ".\n" for ids in sentences))
+    study = {"task": "lm", "target": {"name": "it", "text": str(text)}, "held_out_size": 1000}
+    study |= {"recipe": recipe, "training": {"vocab_size": words}}
+    experiment = load_study(study).experiment()
+    (run,) = experiment.runs
+    with launched() as accelerator, hardware.tuned(hardware.cores()):
+        trainer = experiment.recipe(run).trainer([experiment.job(run)], accelerator)
+        trainer.begin_epoch(0)
+        for some in (range(1), range(1, 1 + int(steps))):  # the first warms up
+            with timing({}) as times:
+                for step in some:
+                    trainer.step(0, step)
+                trainer.loss_sum.item()  # waits for a GPU
+    return times | {"tokens": len(some) * trainer.work_per_step}
 
 
 def write_language_model(folder):
@@ -102,32 +74,33 @@ def write_language_model(folder):
     words = sorted({word for pair in pairs for word in split_words(" ".join(pair[:3]))})
     vocabulary = WordVocabulary({"it": words + [f"w{i}" for i in range(50_000 - len(words))]}, 0)
     config = LstmConfig(vocab_size=len(vocabulary.entries), languages=["it"])
-    LstmLanguageModel.from_seed(config, 0).save_pretrained(f"{folder}/lm")
-    vocabulary.save_tokenizers(Path(folder, "lm"))
+    model = LstmLanguageModel.from_seed(config, 0)
+    TrainedLanguageModel(model, {"it": vocabulary.tokenizer("it")}, {}).save(Path(folder, "lm"))
     items = [(pair.prefix, form) for pair in pairs for form in (pair.good, pair.bad)]
     Path(folder, "items.json").write_text(json.dumps(items))
-    return {"gpu": torch.cuda.is_available()}
+    return {"pairs": len(pairs)}
 
 
 def agreement(folder):
-    seconds, scores = _timed(
-        score_pairs, *load(f"{folder}/lm")[:2], read_pairs("gulordava:italian")
-    )
-    return {"seconds": seconds, "total": sum(map(sum, scores))}
+    loaded, pairs = load(f"{folder}/lm"), read_pairs("gulordava:italian")
+    with timing({}) as times:
+        scores = score_pairs(loaded.model, loaded.tokenizer, pairs)
+    return times | {"total": sum(map(sum, scores))}
 
 
-def curve(folder, mode):
-    """Without the one speed-up that changes its arithmetic, training is in float32."""
-    settings = {"precision": "float32" if mode == "plain" else "auto", "epochs": 8}
-    settings["sort_batches"] = mode == "sorted"
-    overrides = {"seeds": [1, 2], "source_size": 6000, "training": settings}
-    overrides["target.dev"] = "conll2017:spanish-dev"
-    runs = hf_xfer.study(f"{folder}/study.yaml", f"{folder}/{mode}", set=overrides).records
+def curve(folder, precision):
+    """Learning curves as means over two seeds."""
+    overrides = {"seeds": [1, 2], "source_size": 6000, "target.dev": "conll2017:spanish-dev"}
+    overrides["training"] = {"precision": precision, "epochs": 8}
+    runs = hf_xfer.study(f"{folder}/study.yaml", f"{folder}/{precision}", set=overrides).records
     return {
         key: np.mean([run["curves"][key] for run in runs], 0).tolist() for key in runs[0]["curves"]
     }
 
 
+def has_gpu():
+    return {"gpu": torch.cuda.is_available()}
+
+
 if __name__ == "__main__":
-    name, *arguments = sys.argv[1:]
-    print(json.dumps(globals()[name](*arguments)))
+    serve(globals())

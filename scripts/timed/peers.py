@@ -1,17 +1,16 @@
 """The peers' side of the benchmark. Runs in their environment and prints one JSON object."""
 
 import json
-import sys
-import time
 from pathlib import Path
 
 import torch
+from clock import serve, timing
 
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 
 
 def _yoyodyne(command, folder, **changes):
-    """Seconds of its training or prediction loop alone, on the paper's sizes."""
+    """The time of its training or prediction loop alone, on the paper's sizes."""
     from lightning.pytorch import Trainer
     from yoyodyne.cli.main import python_interface
 
@@ -41,24 +40,17 @@ def _yoyodyne(command, folder, **changes):
         **changes,
     }
     Path(folder, "peer.yaml").write_text(json.dumps(config))
-    seconds, loop = [], Trainer._run_stage
-
-    def timed(trainer):
-        started = time.perf_counter()
-        result = loop(trainer)
-        seconds.append(time.perf_counter() - started)
-        return result
-
-    Trainer._run_stage = timed
+    times, loop = {}, Trainer._run_stage
+    Trainer._run_stage = timing(times)(loop)
     python_interface([command, "--config", f"{folder}/peer.yaml"])
     Trainer._run_stage = loop
-    return sum(seconds)
+    return times
 
 
 def train(folder):
     data = {"train": f"{folder}/peer-train.tsv", "val": f"{folder}/peer-dev.tsv", "batch_size": 20}
     checkpoint = {"dirpath": f"{folder}/peer", "filename": "model"}
-    return {"seconds": _yoyodyne("fit", folder, data=data, checkpoint=checkpoint)}
+    return _yoyodyne("fit", folder, data=data, checkpoint=checkpoint)
 
 
 def inflect(folder, beams, words):
@@ -74,35 +66,43 @@ def inflect(folder, beams, words):
         "prediction": {"path": f"{folder}/peer.out"},
     }
     data = {"predict": f"{folder}/peer-some.tsv", "max_target_length": 16, "target_col": 0}
-    seconds = [
+    tries = [
         _yoyodyne("predict", folder, beams=int(beams), data=data | {"batch_size": size}, **common)
         for size in (64, 256, 1024)
     ]
     forms = [
         line.split("\t")[0] for line in Path(folder, "peer.out").read_text("utf-8").splitlines()
     ]
-    return {"seconds": min(seconds), "letters": sum(map(len, forms)) / len(forms)}
+    best = {clock: min(times[clock] for times in tries) for clock in tries[0]}
+    return best | {"letters": sum(map(len, forms)) / len(forms)}
 
 
-def language_model(steps):
-    """The recipe as a plain fp32 loop."""
-    embed, head = torch.nn.Embedding(100_000, 650), torch.nn.Linear(650, 100_000)
-    lstm, drop = torch.nn.LSTM(650, 650, 2, dropout=0.2), torch.nn.Dropout(0.2)
-    parameters = list(torch.nn.ModuleList([embed, lstm, head]).to(DEVICE).parameters())
-    optimiser, state = torch.optim.SGD(parameters, 20), None
-    for count in (1, int(steps)):
-        started = time.perf_counter()
-        for _ in range(count):
-            ids = torch.randint(100_000, (36, 64), device=DEVICE)
-            outputs, state = lstm(drop(embed(ids[:-1])), state)
-            state = tuple(part.detach() for part in state)
-            optimiser.zero_grad()
-            logits = head(drop(outputs)).flatten(0, 1)
-            torch.nn.functional.cross_entropy(logits, ids[1:].flatten()).backward()
-            torch.nn.utils.clip_grad_norm_(parameters, 0.25)
-            optimiser.step()
-        head.bias.sum().item()  # waits for a GPU
-    return {"seconds": time.perf_counter() - started}
+def language_model(recipe, words, steps):
+    """A plain float32 loop with the recipe's sizes and optimiser, and a full softmax."""
+    words, nn = int(words), torch.nn
+    if recipe == "lstm":
+        embed, head, length = nn.Embedding(words, 650), nn.Linear(650, words), 35
+        lstm, drop = nn.LSTM(650, 650, 2, dropout=0.2), nn.Dropout(0.2)
+    else:
+        embed, length = nn.Embedding(words, 128), 32
+        head = nn.Sequential(nn.Linear(256, 128), nn.Linear(128, words))
+        head[1].weight = embed.weight
+        lstm, drop = nn.LSTM(128, 256), nn.Dropout(0.05)
+    weights, state = list(nn.ModuleList([embed, lstm, head]).to(DEVICE).parameters()), None
+    optimiser = torch.optim.SGD(weights, 20) if recipe == "lstm" else torch.optim.Adam(weights)
+    for count in (1, int(steps)):  # the first warms up
+        with timing({}) as times:
+            for _ in range(count):
+                ids = torch.randint(words, (length + 1, 64), device=DEVICE)
+                outputs, state = lstm(drop(embed(ids[:-1])), state)
+                state = tuple(part.detach() for part in state)
+                optimiser.zero_grad()
+                logits = head(drop(outputs)).flatten(0, 1)
+                nn.functional.cross_entropy(logits, ids[1:].flatten()).backward()
+                nn.utils.clip_grad_norm_(weights, 0.25)
+                optimiser.step()
+            weights[0][0, 0].item()  # waits for a GPU
+    return times | {"tokens": count * length * 64}
 
 
 def agreement(folder):
@@ -115,14 +115,12 @@ def agreement(folder):
     tokenizer = AutoTokenizer.from_pretrained(f"{folder}/lm", trust_remote_code=True)
     model = AutoModelForCausalLM.from_pretrained(f"{folder}/lm", trust_remote_code=True)
     scorer, total = IncrementalLMScorer(model, DEVICE, tokenizer=tokenizer), 0
-    started = time.perf_counter()
-    for first in range(0, len(items), 32):
-        prefixes, forms = map(list, zip(*items[first : first + 32], strict=True))
-        total += sum(scorer.conditional_score(prefixes, forms, reduction=lambda x: x.sum().item()))
-    return {"seconds": time.perf_counter() - started, "total": total}
+    with timing({}) as times:
+        for first in range(0, len(items), 32):
+            prefixes, forms = map(list, zip(*items[first : first + 32], strict=True))
+            total += sum(scorer.conditional_score(prefixes, forms, reduction=torch.sum)).item()
+    return times | {"total": total}
 
 
 if __name__ == "__main__":
-    name, *arguments = sys.argv[1:]
-    del sys.argv[1:]
-    print(json.dumps(globals()[name](*arguments)))
+    serve(globals())
