@@ -22,8 +22,8 @@ from huggingface_hub.utils._http import default_client_factory
 
 USER, TOKEN, READ_TOKEN = "me", "hf_writes", "hf_reads"
 _ID = r"(?P<id>[\w.-]+(?:/[\w.-]+)??)"
-_API = rf"/api/(?P<kind>model|dataset)s/{_ID}"
-_FILES = rf"/(?:(?P<kind>dataset)s/)?{_ID}"
+_API = rf"/api/(?P<kind>model|dataset|space)s/{_ID}"
+_FILES = rf"/(?:(?P<kind>dataset|space)s/)?{_ID}"
 _ROUTES = [
     ("GET", "/api/whoami-v2", "whoami"),
     ("POST", "/api/validate-yaml", "validate"),
@@ -45,6 +45,12 @@ class RefusalError(Exception):
 
 def git_hash(content):
     return hashlib.sha1(b"blob %d\0%b" % (len(content), content)).hexdigest()
+
+
+def files_of(folder, prefix=""):
+    """A folder as the contents of a repository."""
+    paths = [path for path in folder.rglob("*") if path.is_file()]
+    return {prefix + path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
 
 
 @dataclass
@@ -153,12 +159,15 @@ class Handler(BaseHTTPRequestHandler):
         kind, name = request.get("type") or "model", request["name"]
         name = f"{request['organization'] or USER}/{name}"
         self.check_can_write(name)
+        if kind == "space" and not request.get("sdk"):
+            raise RefusalError(400, "A Space needs an SDK")
         if (kind, name) in self.server.repositories:
             self.status = 409
         else:
             is_private = bool(request.get("private") or request.get("visibility") == "private")
             self.server.create(name, kind=kind, private=is_private)
-        return {"url": f"{self.server.url}/{'datasets/' * (kind == 'dataset')}{name}"}
+        prefix = "" if kind == "model" else f"{kind}s/"
+        return {"url": f"{self.server.url}/{prefix}{name}"}
 
     def preupload(self):
         entries = []

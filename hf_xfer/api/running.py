@@ -35,7 +35,7 @@ class Push:
 
     def upload(self, folder: Path) -> None:
         if self.repo_id:
-            from ..hub.uploading import upload
+            from .pushing import upload
 
             upload(folder, self.repo_id, public=self.public, with_data=self.with_data)
 

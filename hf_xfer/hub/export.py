@@ -1,79 +1,96 @@
 """A study's training data as a Parquet repository that `load_dataset` opens without our code."""
 
+import contextlib
 import itertools
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
 import pyarrow
 import pyarrow.parquet
 
-from ..io.files import (
-    FORMAT_VERSION,
-    claimed,
-    digest,
-    read_versioned,
-    replacing,
-    sha256,
-    write_json,
-    write_text,
-)
+from ..errors import UserError
+from ..io.files import FORMAT_VERSION, claimed, digest, replacing, sha256, write_json
 from ..studies import records
 from ..studies.definition import Study
 from ..studies.experiment import Experiment
-from ..studies.runs import NO_SOURCE, Names, slug
-from .artefacts import CARD, DATASET_MANIFEST
+from ..studies.runs import NO_SOURCE, Names, Run
+from . import card_edits
+from .artefacts import DATASET_MANIFEST, Config, DatasetManifest, read_dataset_manifest
 from .cards import dataset_card
 
 _ROW_GROUP = 100_000
+_USUAL_SIZE = 100  # rows in a shared task's smallest training set
 
 
-def describe(study: Study[Any, Any]) -> dict[str, Any]:
+def describe(study: Study[Any, Any], runs: Sequence[Run] = ()) -> DatasetManifest:
     """What a card says of a study's data, without reading any."""
-    condition = list(study.all_conditions)[-1]
-    source = next(iter(study.sources), NO_SOURCE)
-    return {
-        "format_version": FORMAT_VERSION,
-        **study.model_dump(include={"task", "title", "lemma_disjoint"}),
-        "target": ", ".join(study.all_targets),
-        "conditions": list(study.all_conditions),
-        "descriptions": {name: each.description for name, each in study.all_conditions.items()},
-        "origins": study.origins(),
-        "example": (
-            f"{slug(source)}-{study.target_sizes[0] if study.target_sizes else 100}-{condition}"
-        ),
-        "configs": [],
-        "files": [],
+    runs = runs or study.runs(lambda role, name: _USUAL_SIZE)
+    example = next((run for run in reversed(runs) if run.source != NO_SOURCE), runs[-1])
+    axes: dict[str, list[Any]] = {
+        "targets": list(study.all_targets),
+        "sources": list(study.sources),
+        "target_sizes": study.target_sizes,
+        "source_size": study.source_size,
+        "seeds": study.seeds,
     }
+    return DatasetManifest(
+        format_version=FORMAT_VERSION,
+        **study.model_dump(include={"task", "title", "lemma_disjoint"}),
+        target=", ".join(study.all_targets),
+        conditions=list(study.all_conditions),
+        descriptions={name: each.description for name, each in study.all_conditions.items()},
+        axes={key: values for key, values in axes.items() if values},
+        origins=study.origins(),
+        example=Names(runs).cell(example),
+        configs=[],
+        files=[],
+    )
 
 
 def export(experiment: Experiment[Any], folder: Path) -> list[str]:
     """Write every config, and return their names."""
-    manifest = folder / DATASET_MANIFEST
+    manifest, name = folder / DATASET_MANIFEST, folder.resolve().name
     with claimed(folder, DATASET_MANIFEST):
-        earlier = read_versioned(manifest)["files"] if manifest.exists() else []
-        description = describe(experiment.study)
-        write_json(manifest, description | {"files": earlier})
-        (folder / CARD).unlink(missing_ok=True)  # until the rows are whole, nothing names them
+        data, earlier_files = describe(experiment.study, experiment.runs), []
+        if manifest.exists():
+            earlier = _with_descriptions(read_dataset_manifest(folder), experiment.study)
+            earlier_files = earlier.files
+            # Until the rows are whole, no card names them.
+            card_edits.set_aside(folder, as_written=dataset_card(earlier, name))
+        write_json(manifest, data.as_json() | {"files": earlier_files})
+        written = set()
         for names, splits, cipher in experiment.data_configs():
+            if names[-1].casefold() in written:  # some file systems ignore case
+                raise UserError(
+                    f"Two configs would both be called {names[-1]}. Rename a benchmark."
+                )
+            written.add(names[-1].casefold())
             paths = {split: f"{names[-1]}/{split}.parquet" for split in splits}
             for split, rows in splits.items():
                 _write_parquet(folder / paths[split], rows)
-            description["files"] += paths.values()
+            data.files.extend(paths.values())
             if cipher:
-                description["files"].append(f"{names[-1]}/{records.CIPHER}")
-                write_json(folder / description["files"][-1], cipher)
+                data.files.append(f"{names[-1]}/{records.CIPHER}")
+                write_json(folder / data.files[-1], cipher)
             content = digest([sha256(folder / path) for path in paths.values()])
-            description["configs"] += [
-                {"name": name, "splits": paths, "digest": content} for name in names
-            ]
-        for stale in set(earlier) - set(description["files"]):
-            if (folder / stale).resolve().is_relative_to(folder.resolve()):
-                (folder / stale).unlink(missing_ok=True)
-        description["example"] = Names(experiment.runs).cell(experiment.runs[-1])
-        write_json(manifest, description)
-        write_text(folder / CARD, dataset_card(description, folder.resolve().name))
-    return [config["name"] for config in description["configs"]]
+            data.configs.extend(Config(name=each, splits=paths, digest=content) for each in names)
+        for stale in (folder / each for each in set(earlier_files) - set(data.files)):
+            if stale.resolve().is_relative_to(folder.resolve()):
+                stale.unlink(missing_ok=True)
+                with contextlib.suppress(OSError):  # it still holds something
+                    stale.parent.rmdir()
+        write_json(manifest, data.as_json())
+        card_edits.renew(folder, dataset_card(data, name))
+    return [config.name for config in data.configs]
+
+
+def _with_descriptions(data: DatasetManifest, study: Study[Any, Any]) -> DatasetManifest:
+    """A card in format 1 describes its conditions, but its manifest does not."""
+    for name in set(data.conditions) - data.descriptions.keys():
+        with contextlib.suppress(UserError):
+            data.descriptions[name] = study.condition(name).description
+    return data
 
 
 def _write_parquet(path: Path, rows: Iterable[dict[str, Any]]) -> None:

@@ -1,101 +1,90 @@
-"""Publishing a model, a data set or a study as one commit. The folder itself is only read."""
+"""Sending files to the Hub, once it is sure that the user may and means to."""
 
 import contextlib
-import logging
-import re
+import tempfile
+import textwrap
 from collections.abc import Iterator
+from http import HTTPStatus
 from pathlib import Path
 
 import huggingface_hub
-from huggingface_hub import CommitOperationAdd, HfApi
+from huggingface_hub import HfApi
+from huggingface_hub.errors import HfHubHTTPError, RepositoryNotFoundError
 from huggingface_hub.utils import validate_repo_id
 
-from ..errors import UserError, first_line
-from ..io.files import read_versioned
-from ..studies import records
-from . import artefacts, cards
+from ..errors import UserError
+from .contents import Contents
+from .repository import Repository
 
-log = logging.getLogger(__name__)
+_LOG_IN = "Run `hf auth login`, or set HF_TOKEN."
 
 
-def check_can_push(repo_id: str, *, public: bool) -> None:
-    """All that can be known before there is anything to upload."""
+def check_can_push(repo_id: str, *, public: bool, repo_type: str = "model") -> str:
+    """Refuse all that can be known before there is anything to upload. Returns the full id."""
     try:
         validate_repo_id(repo_id)
     except ValueError:
         raise UserError(f"'{repo_id}' is not a Hub id. Write it as owner/name.") from None
     if not huggingface_hub.get_token():
-        raise UserError("Pushing needs a Hub token. Run `hf auth login`, or set HF_TOKEN.")
+        raise UserError(f"Pushing needs a Hub token. {_LOG_IN}")
+    api = HfApi()
+    with _explained(f"Could not ask the Hub about {repo_id}", "Nothing was uploaded."):
+        _check_token(api)
+        repo_id = repo_id if "/" in repo_id else api.get_full_repo_name(repo_id)
+        with contextlib.suppress(RepositoryNotFoundError):
+            _check_visibility(api, repo_id, repo_type, public)
+    return repo_id
 
 
-def _repository_type(folder: Path) -> str:
-    if (folder / artefacts.DATASET_MANIFEST).is_file():
-        return "dataset"
-    is_model = (folder / records.RECORD).is_file() and (folder / "config.json").is_file()
-    if is_model or (folder / records.MANIFEST).is_file():
-        return "model"
-    raise UserError(f"{folder} is not a finished model, a data set or a study. Give such a folder.")
+def _check_token(api: HfApi) -> None:
+    try:
+        token = api.whoami().get("auth", {}).get("accessToken", {})
+    except HfHubHTTPError as error:
+        if error.response.status_code == HTTPStatus.UNAUTHORIZED:
+            raise UserError(f"The Hub does not accept your token. {_LOG_IN}") from None
+        return  # the Hub limits how often one may ask, and the upload does not need the answer
+    if token.get("role") == "read":
+        raise UserError(f"Your Hub token may only read. Make one that may write. {_LOG_IN}")
 
 
-def _contents(folder: Path, repo_id: str) -> dict[str, Path | bytes]:
-    """By path in the repository. Cards are written again, to load the Hub id."""
-    if (folder / artefacts.DATASET_MANIFEST).is_file():
-        paths = artefacts.dataset_files(folder)
-        description = read_versioned(folder / artefacts.DATASET_MANIFEST)
-        texts = {artefacts.CARD: cards.dataset_card(description, repo_id)}
-    elif (folder / records.MANIFEST).is_file():
-        paths = artefacts.study_files(folder)
-        finished = [
-            run for run in records.read_records(folder, records.Record) if run.status == "finished"
-        ]
-        texts = {
-            artefacts.CARD: cards.study_card(records.read_manifest(folder), len(finished), repo_id)
-        }
-        for run in finished:
-            if (folder / (subfolder := f"{records.RUNS}/{run.id}")).is_dir():
-                texts[f"{subfolder}/{artefacts.CARD}"] = cards.model_card(run, repo_id, subfolder)
-    else:
-        paths = artefacts.model_files(folder)
-        texts = {artefacts.CARD: _with_id(folder, repo_id)}
-    files: dict[str, Path | bytes] = {path.relative_to(folder).as_posix(): path for path in paths}
-    # transformers looks for a model's code at the top, even when the model is in a subfolder.
-    code = {path.name: path for path in paths if path.suffix == ".py"}
-    return files | code | {name: text.encode() for name, text in texts.items()}
-
-
-def _with_id(folder: Path, repo_id: str) -> str:
-    """The model's card as its owner has left it, but loading the Hub id."""
-    card = folder / artefacts.CARD
-    if not card.is_file():
-        return cards.model_card(records.read_record(folder, records.Record), repo_id)
-    return re.sub(
-        r'(?<=from_pretrained\()"(?:[^"\\]|\\.)*"', f'"{repo_id}"', card.read_text("utf-8")
-    )
+def _check_visibility(api: HfApi, repo_id: str, repo_type: str, public: bool) -> None:
+    is_private = api.repo_info(repo_id, repo_type=repo_type).private
+    if is_private is False and not public:
+        raise UserError(
+            f"{repo_id} exists and is public. Give --public to publish there, or another id."
+        )
+    if is_private and public:
+        raise UserError(
+            f"{repo_id} exists and is private. Making it public would publish its history too, so "
+            "do that in its settings on the Hub, or leave out --public."
+        )
 
 
 @contextlib.contextmanager
-def _explained(folder: Path, repo_id: str) -> Iterator[None]:
+def _explained(problem: str, advice: str) -> Iterator[None]:
     try:
         yield
     except UserError:
         raise
     except Exception as error:  # the client raises those of whichever HTTP library it is built on
-        raise UserError(
-            f"The upload to {repo_id} failed ({first_line(error)}). Everything is still in "
-            f"{folder}: try again with `hf-xfer push`."
-        ) from None
+        cause = textwrap.shorten(str(error), 500) or type(error).__name__
+        raise UserError(f"{problem} ({cause}). {advice}") from None
 
 
-def upload(folder: Path, repo_id: str, *, public: bool, with_data: bool) -> str:
-    repo_type = _repository_type(folder)
-    check_can_push(repo_id, public=public)
-    api = HfApi()
-    with _explained(folder, repo_id):
-        url = api.create_repo(repo_id, private=not public, repo_type=repo_type, exist_ok=True)
-        contents = _contents(folder, url.repo_id)
-        operations = [CommitOperationAdd(name, content) for name, content in contents.items()]
-        api.create_commit(
-            url.repo_id, operations, commit_message="Upload with hf-xfer", repo_type=repo_type
+def send(contents: Contents, repo_id: str, *, public: bool, repo_type: str = "model") -> str:
+    """Make the repository if need be, bring it up to date, and return its URL.
+
+    `repo_id` comes from `check_can_push`. `contents` must have a card, as bytes.
+    """
+    api, sdk = HfApi(), "gradio" if repo_type == "space" else None
+    advice = "Nothing is lost here, and `hf-xfer push` carries on from where this stopped."
+    with (
+        tempfile.TemporaryDirectory() as downloads,
+        _explained(f"The upload to {repo_id} failed", advice),
+    ):
+        url = api.create_repo(
+            repo_id, private=not public, repo_type=repo_type, exist_ok=True, space_sdk=sdk
         )
-    log.info("Uploaded %d files to %s.", len(operations), url)
+        _check_visibility(api, repo_id, repo_type, public)  # it may have appeared meanwhile
+        Repository(api, repo_id, repo_type, Path(downloads)).update(contents)
     return str(url)

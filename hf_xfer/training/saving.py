@@ -63,7 +63,7 @@ def save_run(
             **results.as_json(),
         )
         if not has_failed:
-            write_model_card(scratch, record, folder.run_folder(run).resolve().name)
+            write_model_card(scratch, record, folder.run_folder(run))
         write_json(scratch / records.RECORD, record.as_json())
 
 

@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
+from hub_server import files_of
 from huggingface_hub import constants
 
 import hf_xfer
@@ -11,11 +12,6 @@ from hf_xfer.hub.locations import Place, find_model, locate
 
 SAVED = Path(__file__).parents[1] / "saved" / "format-1"
 RUN = "runs/pt-20-l-ciph-seed1"
-
-
-def files_of(folder, prefix=""):
-    paths = [path for path in folder.rglob("*") if path.is_file()]
-    return {prefix + path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
 
 
 @pytest.fixture(autouse=True)

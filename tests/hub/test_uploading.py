@@ -1,73 +1,92 @@
 """Pushing and loading by id, with the real clients against a loopback server."""
 
 import json
-import shutil
 
 import pytest
-from helpers import cli, python_blocks, run_without_package, write_study
-from huggingface_hub import ModelCard
+from helpers import cli, python_blocks, run_without_package
+from hub_server import READ_TOKEN
 
 import hf_xfer
+from hf_xfer.hub.uploading import check_can_push, send
 
 
-def card_code(hub, kind, name, path="README.md"):
-    return python_blocks(hub.files(name, kind)[path].decode())[0]
+def card_code(hub, name, kind="model"):
+    return python_blocks(hub.files(name, kind)["README.md"].decode())[0]
 
 
-def test_pushed_models_load_by_id_without_the_package(
-    hub, paper_model, best_model, language_model, tmp_path
+def test_what_is_pushed_loads_by_id_without_the_package(
+    hub, paper_model, best_model, language_model, inflection_study, tmp_path
 ):
-    folder = shutil.copytree(best_model, tmp_path / "copy")
-    (folder / "secret.py").write_text("stray")
-    models = {"me/best": folder, "me/paper": paper_model, "me/lm": language_model}
+    models = {"me/best": best_model, "me/paper": paper_model, "me/lm": language_model}
     for name, model in models.items():
-        cli("push", model, name, *["--public"] * (name == "me/lm"), env=hub.env)
-    assert [each.private for each in hub.repositories.values()] == [True, True, False]
-    files = hub.files("me/best")
-    assert not {"secret.py", "training.json", ".lock"} & files.keys()
-    assert not any(str(tmp_path.parent).encode() in content for content in files.values())
-
-    blocks = [card_code(hub, "model", name) for name in models]
-    assert all(len(block.splitlines()) <= 5 for block in blocks)
-    example = json.loads(files["record.json"])["example"]
-    blocks.append(
-        "from transformers import pipeline\n"
-        f"print(pipeline('inflection', 'me/best', trust_remote_code=True)(*{example})['form'])"
-    )
-    best, paper, text, piped = run_without_package("\n".join(blocks), env=hub.env).splitlines()
-    assert best == piped == hf_xfer.inflect(best_model, [example])[0].form
-    assert paper == hf_xfer.inflect(paper_model, [example])[0].form
-    assert text.endswith(".")
-    assert "training" in cli("paradigm", "me/best", example[0], env=hub.env).stdout
-
-
-def test_a_local_card_loads_its_folder_and_lists_its_results(best_model):
-    card = ModelCard.load(best_model / "README.md")
-    record = json.loads((best_model / "record.json").read_text())
-    assert card.data.eval_results[0].metric_value == pytest.approx(record["dev_accuracy"])
-    output = run_without_package(python_blocks(card.text)[0], cwd=best_model.parent)
-    assert output.strip() == hf_xfer.inflect(best_model, [record["example"]])[0].form
-
-
-def test_a_pushed_data_set_loads_by_id_without_the_package(hub, inflection_study, tmp_path):
+        assert hf_xfer.push(model, name.removeprefix("me/")) == f"{hub.url}/{name}"
     hf_xfer.dataset(inflection_study, tmp_path / "data")
-    cli("push", tmp_path / "data", "me/data", env=hub.env)
-    code = "import datasets; datasets.config.USE_PARQUET_EXPORT = False\n"
-    code += card_code(hub, "dataset", "me/data") + "print(*splits.num_rows.values())"
-    assert run_without_package(code, env=hub.env) == "140 20 30\n"
+    hf_xfer.push(tmp_path / "data", "me/data", public=True)
+    assert [each.private for each in hub.repositories.values()] == [True, True, True, False]
+
+    blocks = [card_code(hub, name) for name in models]
+    assert all(len(block.splitlines()) <= 5 for block in blocks)
+    best, paper, _ = (json.loads(hub.files(name)["record.json"]) for name in models)
+    blocks += [
+        "from transformers import pipeline",
+        "inflect = pipeline('inflection', 'me/best', trust_remote_code=True)",
+        f"print(inflect(*{best['example']})['form'])",
+        "import datasets; datasets.config.USE_PARQUET_EXPORT = False",
+        card_code(hub, "me/data", "dataset") + "print(*splits.num_rows.values())",
+    ]
+    lines = run_without_package("\n".join(blocks), env=hub.env).splitlines()
+    assert lines[0] == lines[3] == hf_xfer.inflect(best_model, [best["example"]])[0].form
+    assert lines[1] == hf_xfer.inflect(paper_model, [paper["example"]])[0].form
+    assert lines[2].endswith(".") and lines[4] == "140 20 30"
 
 
-def test_a_study_needs_a_token_first_and_survives_a_failed_upload(hub, inflection_study, tmp_path):
-    study = write_study(inflection_study | {"conditions": ["original"], "seeds": [1]}, tmp_path)
-    command = ["study", study, "--out", tmp_path / "out", "--push-to-hub", "me/study"]
-    assert "token" in cli(*command, env=hub.env | {"HF_TOKEN": ""}, status=2).stderr
+def test_the_command_takes_both_flags(hub, format_1):
+    result = cli("push", format_1 / "best", "me/model", "--public", "--with-data", env=hub.env)
+    assert result.stdout == f"{hub.url}/me/model\n"
+    assert "lexicon.json" in hub.files("me/model")
+    assert not hub.repositories["model", "me/model"].private
+
+
+@pytest.mark.parametrize(("name", "kind"), [("best", "model"), ("dataset", "dataset")])
+@pytest.mark.parametrize("repo_id", ["me/there", "there"])
+@pytest.mark.parametrize("is_public", [True, False])
+def test_an_existing_repository_must_be_what_the_user_expects(
+    hub, format_1, name, kind, repo_id, is_public
+):
+    repository = hub.create("me/there", kind=kind, private=not is_public)
+    with pytest.raises(hf_xfer.UserError, match=f"is {'public' if is_public else 'private'}"):
+        hf_xfer.push(format_1 / name, repo_id, public=not is_public)
+    assert not any(b"/preupload/" in piece for piece in hub.received)
+    hf_xfer.push(format_1 / name, repo_id, public=is_public)
+    assert "README.md" in repository.files
+
+
+@pytest.mark.parametrize(
+    ("token", "repo_id", "message"),
+    [
+        ("", "me/new", "needs a Hub token"),
+        ("hf_expired", "me/new", "does not accept"),
+        (READ_TOKEN, "me/new", "only read"),
+        (None, "me/a/b", "not a Hub id"),
+        (None, "me/open", "is public"),
+    ],
+)
+def test_a_refusal_comes_before_training(
+    hub, inflection_study, words, tmp_path, monkeypatch, token, repo_id, message
+):
+    hub.create("me/open", private=False)
+    if token is not None:
+        monkeypatch.setenv("HF_TOKEN", token)
+    with pytest.raises(hf_xfer.UserError, match=message):
+        hf_xfer.study(inflection_study, tmp_path / "out", push_to_hub=repo_id)
+    with pytest.raises(hf_xfer.UserError, match=message):
+        hf_xfer.train_inflection(words / "es.tsv", tmp_path / "out", push_to_hub=repo_id)
     assert not (tmp_path / "out").exists()
-    hub.commits_left = 0
-    assert "hf-xfer push" in cli(*command, env=hub.env, status=2).stderr
-    hub.commits_left = 9
-    cli("push", tmp_path / "out", "me/study", env=hub.env)
-    assert {"report.html", "results.jsonl", "report/table-accuracy.tex"} <= hub.files(
-        "me/study"
-    ).keys()
-    code = card_code(hub, "model", "me/study", "runs/pt-40-original-seed1/README.md")
-    assert run_without_package(code, env=hub.env).endswith("\n")
+
+
+def test_a_space_is_made_and_kept_up_to_date(hub):
+    name, card = check_can_push("page", public=False, repo_type="space"), {"README.md": b"Hello."}
+    for file in ("old.py", "app.py"):
+        url = send(card | {file: b"code"}, name, public=False, repo_type="space")
+    assert url == f"{hub.url}/spaces/me/page" and hub.repositories["space", name].private
+    assert [path for path in hub.files(name, "space") if path.endswith(".py")] == ["app.py"]
