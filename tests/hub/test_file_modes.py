@@ -1,0 +1,25 @@
+"""Others in a group must be able to read what the umask lets them."""
+
+import os
+
+from helpers import SMALL_LM
+from transformers import AutoModelForCausalLM, AutoModelForSeq2SeqLM
+
+import hf_xfer
+
+
+def test_every_file_follows_the_umask(inflection_study, texts, tmp_path, monkeypatch):
+    monkeypatch.setenv("HF_XFER_CACHE", str(tmp_path / "cache"))
+    inflection_study |= {"conditions": ["l-ciph"], "seeds": [1]}
+    earlier = os.umask(0o007)
+    try:
+        hf_xfer.study(inflection_study, tmp_path / "study")
+        hf_xfer.dataset(inflection_study, tmp_path / "data")
+        hf_xfer.train_lm({"it": texts / "it.txt"}, tmp_path / "lm", epochs=1, **SMALL_LM)
+        (run,) = (tmp_path / "study" / "runs").iterdir()
+        AutoModelForSeq2SeqLM.from_pretrained(run).save_pretrained(tmp_path / "a")
+        AutoModelForCausalLM.from_pretrained(tmp_path / "lm").save_pretrained(tmp_path / "b")
+    finally:
+        os.umask(earlier)
+    modes = {path: path.stat().st_mode & 0o777 for path in tmp_path.rglob("*") if path.is_file()}
+    assert not {str(path): oct(mode) for path, mode in modes.items() if mode != 0o660}
