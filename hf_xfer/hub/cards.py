@@ -204,14 +204,16 @@ def dataset_card(data: DatasetManifest, name: str) -> str:
         "tags": ["hf-xfer"],
         **({"configs": configs} if configs else {}),
     }
-    return _card("dataset.md.jinja", metadata, data=data, name=name, credits=origins)
+    # A card in format 1 has a row of credit for each origin, which must not look like an edit.
+    facts = {"credits": origins, "row_each": data.format_version == 1}
+    return _card("dataset.md.jinja", metadata, data=data, name=name, **facts)
 
 
 def pushed_dataset_card(folder: Path, data: DatasetManifest, repo_id: str) -> str:
     """The data set's card as its owner has left it, but with code that loads from the Hub."""
     text = read_card(folder / CARD)
-    if data.format_version == 1 and (current := format_1.current_card(text)) != text:
-        text = current.replace("\n- cc-by-sa-4.0\n", "\n- cc-by-sa-3.0\n- gfdl\n", 1)
+    if data.format_version == 1:
+        text = format_1.current_card(text)
     if ours := re.search(r'^splits = (load_dataset\("(?:[^"\\]|\\.)*")', text, re.MULTILINE):
         text = text.replace(ours[1], f"load_dataset({_python(repo_id)}")
     return text

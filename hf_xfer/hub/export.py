@@ -10,13 +10,13 @@ import pyarrow
 import pyarrow.parquet
 
 from ..errors import UserError
-from ..io.files import FORMAT_VERSION, claimed, digest, replacing, sha256, write_json
+from ..io.files import FORMAT_VERSION, claimed, digest, replacing, sha256, write_json, write_text
 from ..studies import records
 from ..studies.definition import Study
 from ..studies.experiment import Experiment
 from ..studies.runs import NO_SOURCE, Names, Run
-from . import card_edits
-from .artefacts import DATASET_MANIFEST, Config, DatasetManifest, read_dataset_manifest
+from . import card_edits, format_1
+from .artefacts import CARD, DATASET_MANIFEST, Config, DatasetManifest, read_dataset_manifest
 from .cards import dataset_card
 
 _ROW_GROUP = 100_000
@@ -56,6 +56,8 @@ def export(experiment: Experiment[Any], folder: Path) -> list[str]:
         if manifest.exists():
             earlier = _with_descriptions(read_dataset_manifest(folder), experiment.study)
             earlier_files = earlier.files
+            if earlier.format_version == 1 and (card := folder / CARD).is_file():
+                write_text(card, format_1.current_card(card_edits.read_card(card)))
             # Until the rows are whole, no card names them.
             card_edits.set_aside(folder, as_written=dataset_card(earlier, name))
         write_json(manifest, data.as_json() | {"files": earlier_files})

@@ -38,7 +38,16 @@ _CARD_CHANGES = (
     (rf"\*\*tokenizer\({_STRING}(?=, {_STRING})", f'**tokenizer("{STAND_IN}"'),
     (rf"\*\*tokenizer\({_STRING}(?=, return_tensors)", '**tokenizer(""'),
     (r" `lexicon\.json` holds its\ntraining rows of the target language[^\n]*", ""),
+    (r"(?s)\n- cc-by-sa-4\.0(?=\n.*\| Wikipedia's contributors \|)", "\n- cc-by-sa-3.0\n- gfdl"),
     (r"(?<=\| Wikipedia's contributors \| )cc-by-sa-4\.0", "cc-by-sa-3.0, gfdl"),
+    # Old wording would pass for an edit, and so keep the name of an earlier target.
+    (r"Training text for (language models of) (.*), alone", r"Text for \1 each target (\2), alone"),
+    (
+        r"Training sets for inflecting (.*), (alone.*) perturbed\nas in Jin",
+        r"Rows for inflecting each target (\1), \2\nperturbed as the table of conditions says, "
+        "after Jin",
+    ),
+    ("is in the order of the first epoch", "is shuffled by the run's seed"),
 )
 
 

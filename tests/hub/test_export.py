@@ -12,6 +12,7 @@ import hf_xfer
 from hf_xfer.hub.card_edits import Card
 from hf_xfer.hub.cards import dataset_card
 from hf_xfer.hub.export import describe
+from hf_xfer.hub.format_1 import current_card
 from hf_xfer.inflection.experiment import InflectionExperiment
 from hf_xfer.lm.experiment import LanguageModelExperiment
 from hf_xfer.lm.minimal_pairs import read_pairs
@@ -185,6 +186,24 @@ def test_edits_to_the_card_survive_writing_again_and_pushing(
     assert "- mit" in card and "Mine." in card and '("me/data", "gl-40-t-ciph")' in card
     assert "portuguese.tsv" in card and "pt.tsv" not in card and "`l-ciph`" not in card
     assert not [name for name in (*files, *os.listdir(folder)) if name.startswith("pt-")]
+
+
+def test_an_unedited_card_in_format_1_leaves_no_trace(inflection_study, format_1, tmp_path):
+    inflection_study["target"]["name"] = "spanish"
+    for parent in (format_1, tmp_path):
+        hf_xfer.dataset(inflection_study, parent / "dataset")
+    renewed, new = (parent / "dataset" / "README.md" for parent in (format_1, tmp_path))
+    assert renewed.read_text() == new.read_text()
+
+
+def test_wikipedia_s_licence_is_put_right_in_a_card_in_format_1():
+    row = "| hf:wikimedia/wikipedia:20231101.it | Wikipedia's contributors | {} |\n"
+    old = Card({"license": ["cc-by-nc-4.0", "cc-by-sa-4.0"]}, row.format("cc-by-sa-4.0"))
+    licences = ["cc-by-nc-4.0", "cc-by-sa-3.0", "gfdl"]
+    new = Card({"license": licences}, row.format("cc-by-sa-3.0, gfdl"))
+    assert current_card(str(old)) == str(new)
+    own = str(Card({"license": ["cc-by-sa-4.0"]}, "My own rows.\n"))
+    assert current_card(own) == own
 
 
 @pytest.mark.parametrize("preset", sorted(path.stem for path in PRESETS.glob("*.yaml")))
