@@ -1,6 +1,6 @@
 """An `evaluate` module. It is loaded by path, so its imports are absolute."""
 
-import hf_xfer.evaluation.inflection_metric as base
+import hf_xfer.metrics.inflection_metric as base
 
 
 class InflectionEditDistance(base.InflectionMetric):
