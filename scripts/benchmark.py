@@ -22,7 +22,17 @@ TIMED = Path(__file__).with_name("timed")
 OURS, COMMAND = [sys.executable, TIMED / "ours.py"], [Path(sys.executable).with_name("hf-xfer")]
 TIMED_COMMAND = [sys.executable, TIMED / "command.py"]
 TRAINING_ROWS, RUNS = 12_200, 8
-USUAL_PARTS = ["start", "training", "inflecting", "lstm", "fast", "agreement", "scale", "stock"]
+STUDY = {
+    "task": "inflection",
+    "sources": {"catalan": "conll2017:catalan"},
+    "conditions": ["original"],
+    "recipe": "paper",
+}
+MATRIX_TARGETS = ["spanish", "italian", "french", "portuguese", "czech", "slovak", "polish"]
+MATRIX_TARGETS += ["russian", "ukrainian", "dutch", "english", "danish", "swedish", "german"]
+MATRIX_TARGETS += ["latin", "irish"]
+USUAL_PARTS = ["start", "training", "inflecting", "lstm", "fast", "agreement"]
+USUAL_PARTS += ["scale", "matrix", "stock"]
 
 
 def measure(command, cores=1, status=0):
@@ -93,15 +103,8 @@ class Benchmark:
                     for row in rows
                 ),
             )
-        study = {
-            "task": "inflection",
-            "target": {"name": "spanish", "train": "target.tsv", "dev": "dev.tsv"},
-            "sources": {"catalan": "conll2017:catalan"},
-            "conditions": ["original"],
-            "recipe": "paper",
-            "seeds": list(range(RUNS)),
-            "training": {"epochs": 1},
-        }
+        study = STUDY | {"seeds": list(range(RUNS)), "training": {"epochs": 1}}
+        study["target"] = {"name": "spanish", "train": "target.tsv", "dev": "dev.tsv"}
         self.write("study.yaml", [json.dumps(study)])
 
     def write(self, name, lines):
@@ -202,6 +205,27 @@ class Benchmark:
             sizes = f"seeds={list(range(runs))}", "source_size=200", "dev_size=5"
             result = measure([*COMMAND, *self.study(f"runs-{runs}", *sizes)], 2)
             show(f"A study of {runs} short runs", "runs/s", *self.rate(runs, result, "whole"))
+
+    def matrix(self):
+        def run(targets, seeds):
+            files = {"train": "conll2017:{}-train-medium", "dev": "conll2017:{}-dev"}
+            study = STUDY | {"seeds": list(range(seeds)), "training": {"epochs": 2}}
+            study |= {"target_sizes": [100], "source_size": 500, "dev_size": 20}
+            study["targets"] = {
+                name: {split: at.format(name) for split, at in files.items()}
+                for name in MATRIX_TARGETS[:targets]
+            }
+            name = f"matrix-{targets}-{seeds}"
+            self.write(f"{name}.yaml", [json.dumps(study)])
+            result = measure(
+                [*TIMED_COMMAND, *self.study(name, study=self.folder / f"{name}.yaml")]
+            )
+            return self.rate(targets * seeds * 2 * 600, result)
+
+        one_target = run(1, 16)
+        for targets in (4, 16):
+            work = f"16 runs with {targets} targets, against one target"
+            show(work, "examples/s", *run(targets, 16 // targets), *one_target)
 
     def stock(self):
         stock_benchmark.compare(self.folder, self.python_of_peers, measure, show, clock=self.clock)

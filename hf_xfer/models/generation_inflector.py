@@ -84,10 +84,6 @@ class InflectorGenerationMixin(GenerationMixin):
     def start_decoding(self, input_ids: Tensor, encoded: Tensor | None = None) -> Mixture:
         raise NotImplementedError
 
-    @classmethod
-    def _supports_default_dynamic_cache(cls) -> bool:
-        return False
-
     @torch.no_grad()
     def search(
         self, input_ids: Tensor, beams: int | None = None, n_best: int = 1, limit: int | None = None
