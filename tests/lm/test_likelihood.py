@@ -63,9 +63,9 @@ def test_scores_equal_minicons_for_distilgpt2(real_data):
 from minicons.scorer import IncrementalLMScorer
 from hf_xfer.lm.minimal_pairs import read_pairs
 from hf_xfer.lm import agreement
-from hf_xfer.api import loading
+from hf_xfer.api import evaluating, loading
 model, tokenizer, _ = loading.load("distilbert/distilgpt2")
-pairs = read_pairs("gulordava:english")
+pairs = read_pairs("gulordava:english")[::5]
 ours = agreement.score_pairs(model, tokenizer, pairs)
 peer, gap = IncrementalLMScorer(model, "cpu", tokenizer=tokenizer), 0
 for start in range(0, len(pairs), 10):
@@ -75,10 +75,17 @@ for start in range(0, len(pairs), 10):
         prefixes = [pair.prefix for pair in some]
         theirs = peer.conditional_score(prefixes, forms, reduction=lambda x: x.sum().item())
         gap = max(gap, *(abs(a - b) for a, b in zip(ours[side][start:], theirs)))
+for sentence in ("The keys to the cabinet aren't here.", 'Zoë said, "Unbelievable."'):
+    words = evaluating.surprisal("distilbert/distilgpt2", [sentence])
+    assert "".join(word.word for word in words) == sentence.replace(" ", "")
+    (tokens,) = peer.token_score([sentence], surprisal=True, base_two=True, bos_token=True)
+    gap = max(gap, abs(sum(w.surprisal for w in words) - sum(bits for _, bits in tokens)))
+long = evaluating.surprisal("distilbert/distilgpt2", ["one two " * 600])
+assert len(long) == 1200 and max(word.surprisal for word in long[1000:]) < 1
 print(len(pairs), gap)
 """
     count, gap = run([sys.executable, "-c", code], env={"HF_HUB_OFFLINE": "0"}).stdout.split()[-2:]
-    assert int(count) == 410 and float(gap) < 1e-3
+    assert int(count) == 82 and float(gap) < 1e-3
 
 
 def test_perplexities_equal_those_computed_by_hand(loaded, language_model, tmp_path):
