@@ -85,13 +85,14 @@ def sampled_loss(
     log-weight. Written by hand, because autograd copies the [tokens, columns] matrix many times.
     """
     (target_vectors, target_biases), (vectors, biases) = targets, candidates
-    places = target_columns[:, None]
+    # Plain indexing, because a CPU's `scatter_` copies a bfloat16 matrix to float32 and back.
+    places = (torch.arange(len(states), device=states.device), target_columns)
     logits = torch.addmm(biases.to(states.dtype), states, vectors.T)
     # The target's exact logit takes its column, so it never stands as its own negative.
-    own = (states * target_vectors).sum(1) + target_biases
-    chances = logits.scatter_(1, places, own[:, None].to(states.dtype)).softmax(1)
-    right = chances.gather(1, places)
-    chances.scatter_(1, places, 0)
+    logits[places] = ((states * target_vectors).sum(1) + target_biases).to(states.dtype)
+    chances = logits.softmax(1)
+    right = chances[places][:, None]
+    chances[places] = chances.new_zeros(())
     d_states = (chances @ vectors).addcmul_(target_vectors, right - 1)
     losses = -right.to(biases.dtype).clamp(min=torch.finfo(right.dtype).tiny).log()
     return losses.sum(), Gradients(d_states, states * (right - 1), chances.T @ states)
