@@ -1,6 +1,7 @@
 """Paragraphs from lines that may be wrapped at a fixed width, as Project Gutenberg's are."""
 
 import itertools
+import unicodedata
 from collections.abc import Iterable, Iterator
 
 import regex
@@ -32,20 +33,27 @@ def _length_with_next_word(line: str, following: str) -> int:
 
 def _wrapping_width(sample: list[str]) -> int | None:
     """In wrapped text, a line that stops inside a sentence has no room for the next word."""
-    lengths = sorted(len(line) for line in sample if line)
-    if len(lengths) < 3 or (width := lengths[len(lengths) * 97 // 100]) not in _WIDTHS:
-        return None
+    filled = [line for line in sample if line]
     unfinished = [
-        _length_with_next_word(line, following)
+        (line, following)
         for line, following in itertools.pairwise(sample)
         if line and following and not SENTENCE_END.match(line)
     ]
+    if len(unfinished) < max(2, len(filled) / 20):
+        return None
+    width = _nearly_longest(line for line, _ in unfinished)
     # People and some programs wrap raggedly, so a line that is nearly full counts.
-    full = sum(length > 0.85 * width for length in unfinished)
+    full = sum(_length_with_next_word(*pair) > 0.85 * width for pair in unfinished)
     # Without any punctuation, lines of like length are more probably a sentence each.
-    is_punctuated = 100 * sum(bool(SENTENCE_END.match(line)) for line in sample) >= len(lengths)
-    is_wrapped = full >= max(2, 0.7 * len(unfinished), len(lengths) / 20)
-    return width if is_wrapped and is_punctuated else None
+    is_punctuated = 100 * sum(bool(SENTENCE_END.match(line)) for line in filled) >= len(filled)
+    is_narrow = width in _WIDTHS and _nearly_longest(filled) < 1.1 * width
+    return width if full >= 0.7 * len(unfinished) and is_punctuated and is_narrow else None
+
+
+def _nearly_longest(lines: Iterable[str]) -> int:
+    """A length that a few stray lines, such as addresses or tables, cannot move."""
+    lengths = sorted(len(unicodedata.normalize("NFC", line)) for line in lines)
+    return lengths[(len(lengths) - 1) * 9 // 10]
 
 
 def _joined_while_full(lines: Iterable[str], width: int) -> Iterator[str]:
