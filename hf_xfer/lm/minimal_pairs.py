@@ -142,6 +142,8 @@ def _parse(name: str, table: list[Line]) -> Iterator[tuple[int, Pair]]:
 
 
 def _parse_chosen(name: str, table: list[Line], option: str) -> Iterator[tuple[int, Pair]]:
+    if not table:
+        return iter(())
     chosen, columns, start = chosen_columns(name, option, [_headings(line) for line in table[:10]])
     return _named_pairs(name, _records(name, columns, table[start:]), chosen)
 

@@ -53,10 +53,6 @@ def mean_loss(model: Any, sentences: Sequence[Ids]) -> float:
     return float(-likelihood(model, sentences).log_probabilities.mean())
 
 
-def perplexities(model: Any, tokens: list[str], sentences: Sequence[Ids]) -> dict[str, float]:
-    return {"loss": mean_loss(model, [[ids[-1], *ids[:-1], ids[-1]] for ids in sentences])}
-
-
 def sentence_losses(model: Any, tokenizer: Any, sentences: Sequence[str]) -> Losses:
     sequences, own = sentence_ids(tokenizer, sentences), _own_tokens(tokenizer)
     scored = likelihood(model, sequences, own=own)

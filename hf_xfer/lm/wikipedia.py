@@ -20,7 +20,7 @@ def extracted_paragraphs(lines: Iterable[str], title: str) -> Iterator[str]:
     """An article as WikiExtractor wrote it, without its title and the markup that is left."""
     title = html.unescape(title)
     for line in map(html.unescape, lines):
-        if line != title and not line.startswith("Section::::"):
+        if line.strip() != title and not line.startswith("Section::::"):
             yield _MARKUP.sub(" ", line)
 
 
