@@ -56,9 +56,11 @@ class Corpus:
         return total
 
     def frequent_words(self, size: int | None, most: int) -> list[str]:
+        """Words of one count are sorted, or a published vocabulary would spell out sentences."""
         counts = self.counts(size)[2:]
         ranked = np.argsort(-counts, kind="stable")[: min(most, np.count_nonzero(counts))]
-        return [self.words[number + 2] for number in ranked]
+        kept = [(-int(counts[number]), self.words[number + 2]) for number in ranked]
+        return [word for _, word in sorted(kept)]
 
     def shuffled(self, seed: int) -> Tokens:
         """The training text with the words of each sentence in random order."""

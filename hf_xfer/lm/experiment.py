@@ -1,5 +1,6 @@
 """A language-model study with its corpora and benchmarks."""
 
+import itertools
 import logging
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -32,7 +33,7 @@ class LanguageModelExperiment(Experiment[LanguageModelJob[Any]]):
             target: {n: read_pairs(at, encoding) for n, at in study.benchmarks_of(target).items()}
             for target in study.all_targets
         }
-        self.treebanks = {n: read_treebank(Path(at), encoding) for n, at in study.treebanks.items()}
+        self.treebanks = {n: read_treebank(at, encoding) for n, at in study.treebanks.items()}
         self._check_treebanks()
         self.targets = {
             name: self._prepare(name, target.text, "target_sizes", self._held_out(name))
@@ -74,11 +75,13 @@ class LanguageModelExperiment(Experiment[LanguageModelJob[Any]]):
         """The locations of a target's dev and test text, where the study gives them."""
         target = self.study.all_targets[name]
         given = {split: at for split, at in (("dev", target.dev), ("test", target.test)) if at}
+        uses = {"training": [*target.text, *itertools.chain(*self.study.sources.values())]}
         for split, locations in given.items():
-            for location in locations:
-                if shares_text(location, target.text):
-                    problem = f"{location} is training text too. Give other text, or remove this."
+            for location, (use, others) in itertools.product(locations, uses.items()):
+                if shares_text(location, others):
+                    problem = f"{location} is {use} text too. Give other text, or remove this."
                     raise Invalid((*self.study.keys_of(name), split), problem)
+            uses[split] = locations
         return given
 
     def _prepare(

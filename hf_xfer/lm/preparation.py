@@ -25,8 +25,9 @@ from .words import UNKNOWN, WORD_PATTERN, split_words
 log = logging.getLogger(__name__)
 
 # Of every 20 blocks of 5 sentences, one goes to dev and one to test, until those are full.
-_BLOCK, _CYCLE = 5, 20
+_BLOCK, _CYCLE, _TURNS = 5, 20, {1: "dev", 2: "test"}
 _TOKEN_BYTES = 4
+_SHORTEST_COPY = 12  # tokens; shorter sentences, such as "Yes.", recur in any two texts
 _CHECKSUMS = "checksums.json"  # written last
 
 
@@ -107,17 +108,15 @@ def prepare_corpus(
             shutil.rmtree(folder, ignore_errors=True)
             folder.mkdir()
             numberer = _Numberer()
-            room = [
-                size or 2**62,
-                *(0 if split in texts else held_out_size for split in SPLITS[1:]),
-            ]
-            for split, at in texts.items():
-                name = ", ".join(at)
-                sentences = numberer.sentences(read_sentences(at, language, encoding), name)
-                if split == "train":
-                    _deal_out(sentences, folder, room, name)
-                else:
-                    _write_whole(sentences, folder / f"{split}.bin", name)
+            read = {
+                split: numberer.sentences(read_sentences(at, language, encoding), ", ".join(at))
+                for split, at in texts.items()
+            }
+            splits = _Splits(folder, size or 2**62, held_out_size)
+            for split in SPLITS[1:]:
+                if split in texts:
+                    splits.fill(split, read[split], ", ".join(texts[split]))
+            splits.deal_out(read["train"], ", ".join(locations))
             write_text(folder / "words.json", json.dumps(list(numberer.numbers)))
             write_text(folder / _CHECKSUMS, _checksums(folder))
     return Corpus(folder)
@@ -135,29 +134,47 @@ def _is_whole(folder: Path) -> bool:
         return False
 
 
-def _deal_out(sentences: Iterable[bytes], folder: Path, room: list[int], name: str) -> None:
-    """Share `sentences` among the splits, each of which has `room` for so many tokens."""
-    paths, count = [folder / f"{split}.bin" for split in SPLITS], 0
-    wanted = [path for path, tokens in zip(paths, room, strict=True) if tokens]
-    with contextlib.ExitStack() as stack:
-        files = [stack.enter_context(path.open("wb")) for path in paths]
-        for sentence in sentences:
-            turn, count = count // _BLOCK % _CYCLE, count + 1
-            split = turn if turn in (1, 2) and room[turn] > 0 else 0
-            if room[split] > 0:
-                files[split].write(sentence)
-                room[split] -= len(sentence) // _TOKEN_BYTES
-            if room[0] <= 0 and max(room) <= 0:
-                break
-    for path in wanted:
-        if not path.stat().st_size:
-            raise UserError(f"{name}: {count} sentences are too few. Give more text.")
-        flush(path)
+class _Splits:
+    """Writes the three splits, and keeps copies of a held-out sentence out of the training text."""
 
+    def __init__(self, folder: Path, size: int, held_out_size: int) -> None:
+        self.paths = {split: folder / f"{split}.bin" for split in SPLITS}
+        self.room = {"train": size, "dev": held_out_size, "test": held_out_size}  # in tokens
+        self.first_split: dict[bytes, str] = {}  # of each long sentence, while any is held out
 
-def _write_whole(sentences: Iterable[bytes], path: Path, name: str) -> None:
-    with path.open("wb") as file:
-        file.writelines(sentences)
-    if not path.stat().st_size:
-        raise UserError(f"{name} has no text. Give running text.")
-    flush(path)
+    def fill(self, split: str, sentences: Iterable[bytes], name: str) -> None:
+        """Make `split` of these `sentences` alone."""
+        if not (listed := list(sentences)):
+            raise UserError(f"{name} has no text. Give running text.")
+        self.paths[split].write_bytes(b"".join(listed))
+        flush(self.paths[split])
+        self.first_split |= dict.fromkeys(listed, split)
+        del self.room[split]
+
+    def deal_out(self, sentences: Iterable[bytes], name: str) -> None:
+        """Share `sentences` among the splits that are not filled."""
+        room, count, copies = self.room, 0, 0
+        with contextlib.ExitStack() as stack:
+            files = {split: stack.enter_context(self.paths[split].open("wb")) for split in room}
+            for count, sentence in enumerate(sentences, 1):
+                turn = _TURNS.get((count - 1) // _BLOCK % _CYCLE, "train")
+                split = turn if room.get(turn, 0) > 0 else "train"
+                tokens = len(sentence) // _TOKEN_BYTES
+                if tokens >= _SHORTEST_COPY and self._is_in_another_split(sentence, split):
+                    copies += 1
+                elif room[split] > 0:
+                    files[split].write(sentence)
+                    room[split] -= tokens
+                if room["train"] <= 0 and max(room.values()) <= 0:
+                    break
+        if copies:
+            log.info("%s: left out %d copies of sentences of another split.", name, copies)
+        for split in room:
+            if not self.paths[split].stat().st_size:
+                raise UserError(f"{name}: {count - copies} sentences are too few. Give more text.")
+            flush(self.paths[split])
+
+    def _is_in_another_split(self, sentence: bytes, split: str) -> bool:
+        if self.room.get("dev", 0) > 0 or self.room.get("test", 0) > 0:
+            return self.first_split.setdefault(sentence, split) != split
+        return self.first_split.get(sentence, split) != split

@@ -26,7 +26,7 @@ class LanguageModelStudy(Study[LanguageModelTarget, LanguageModelCondition]):
     task: Literal["lm"]
     recipe: Several[str] = Field(default_factory=lambda: ["lstm"], min_length=1)
     benchmarks: dict[Name, Location] = Field(default_factory=dict)  # of the only target
-    treebanks: dict[Name, str] = Field(default_factory=dict)  # by language
+    treebanks: dict[Name, Location] = Field(default_factory=dict)  # by language
     held_out_size: Count = 100_000
     together: bool = False  # all sources in one model
 
@@ -63,6 +63,8 @@ class LanguageModelStudy(Study[LanguageModelTarget, LanguageModelCondition]):
         if self.treebanks and not self.all_targets.keys() <= self.treebanks.keys() <= languages:
             problem = "name each after its language, and give one for the target."
             raise Invalid(("treebanks",), problem)
+        if self.treebanks and self.treebanks.keys().isdisjoint(self.sources):
+            raise Invalid(("treebanks",), "the probe is fitted on a source's treebank. Give one.")
 
     def experiment(self) -> "LanguageModelExperiment":
         from .experiment import LanguageModelExperiment  # a wrong study fails before this is loaded

@@ -1,5 +1,6 @@
 """The cache of corpora, and held-out text that a study gives."""
 
+import random
 import shutil
 
 import pytest
@@ -45,7 +46,40 @@ def test_given_held_out_text_is_used_whole(lm_study, tmp_path, split):
     assert experiment.target_digests != before.target_digests
 
 
-def test_training_text_is_refused_as_test_text(lm_study, tmp_path):
-    lm_study["target"]["test"] = str(shutil.copy(lm_study["target"]["text"], tmp_path))
-    with pytest.raises(UserError, match="training text too"):
+@pytest.mark.parametrize(("name", "use"), [("it", "training"), ("fr", "training"), ("own", "dev")])
+def test_text_with_another_use_is_refused_as_test_text(lm_study, texts, tmp_path, name, use):
+    (tmp_path / "dev.txt").write_text("Il cane abbaia.\n")
+    used = tmp_path / "dev.txt" if name == "own" else texts / f"{name}.txt"
+    copy = shutil.copy(used, tmp_path / "test.txt")
+    lm_study["target"] |= {"dev": str(tmp_path / "dev.txt"), "test": str(copy)}
+    with pytest.raises(UserError, match=f"{use} text too"):
         load_study(lm_study).experiment()
+
+
+@pytest.mark.parametrize("is_given", [False, True])
+def test_no_long_held_out_sentence_is_trained_on(tmp_path, is_given):
+    lines = [f"La frase n{n} ha tante parole che non torna mai per caso.\n" for n in range(300)]
+    (tmp_path / "text").write_text("".join(random.Random(0).choices([*lines, "Sì.\n"], k=2000)))
+    (tmp_path / "test").write_text("".join([*lines[:20], "Sì.\n"]))
+    given = {"test": [str(tmp_path / "test")]} if is_given else {}
+
+    def splits(size):
+        corpus = preparation.prepare_corpus(
+            [str(tmp_path / "text")], "it", size, 300, "utf-8", given
+        )
+        return [set(corpus.sentences(corpus.tokens(split))) for split in ("train", "dev", "test")]
+
+    train, *held_out = splits(None)
+    assert train & set.union(*held_out) <= {"Sì."} <= train and len(train) > 200
+    assert splits(100)[1:] == held_out
+
+
+def test_the_vocabulary_does_not_spell_out_a_sentence(tmp_path):
+    (tmp_path / "text").write_text("Rossi owes Bianchi money\n" + "Sì.\n" * 50)
+    words = prepare(tmp_path / "text").frequent_words(None, 10)
+    assert words == [".", "Sì", "Bianchi", "Rossi", "money", "owes"]
+
+
+def test_a_treebank_that_no_probe_would_use_is_refused(lm_study, texts):
+    with pytest.raises(UserError, match="source's treebank"):
+        load_study(lm_study | {"treebanks": {"it": texts / "it.conllu"}})
