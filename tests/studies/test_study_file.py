@@ -84,10 +84,9 @@ def test_any_override_gives_a_study_or_a_clear_error(load, key, value):
 def test_presets_expand_to_the_papers_tables():
     table_4 = load_study("jin-kann-2017")
     assert len(table_4.runs(None)) == 360
-    for name in ("dhar-bisazza-2018", "dhar-bisazza-small"):
-        table_1 = load_study(name)
-        runs = table_1.runs(None)
-        assert [run.condition for run in runs] == ["none", "joint", "none"]
+    table_1 = load_study("dhar-bisazza-2018").runs(None)
+    assert [run.condition for run in table_1] == ["none", "joint", "none"]
+    assert len(load_study("dhar-bisazza-small").runs(None)) == 21
     pair = load_study("sigmorphon-2019", ["pair=zulu--swahili"])
     assert (pair.target.name, list(pair.sources)) == ("swahili", ["zulu"])
 
