@@ -14,6 +14,7 @@ from .errors import UserError
 if TYPE_CHECKING:
     from .api.evaluating import evaluate as evaluate
     from .api.evaluating import probe as probe
+    from .api.evaluating import surprisal as surprisal
     from .api.extending import register_perturbation as register_perturbation
     from .api.extending import register_recipe as register_recipe
     from .api.inflecting import inflect as inflect
@@ -36,7 +37,7 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 
 _HOMES = {
-    "api.evaluating": ("evaluate", "probe"),
+    "api.evaluating": ("evaluate", "probe", "surprisal"),
     "api.extending": ("register_perturbation", "register_recipe"),
     "api.inflecting": ("inflect", "open_inflector", "paradigm"),
     "api.publishing": ("dataset", "push"),

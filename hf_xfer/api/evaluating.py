@@ -72,8 +72,8 @@ def evaluate(
     return evaluation.scores
 
 
-def _named(file: Any) -> str:
-    name: str = InMemory.of(file, 1) if is_table(file) else os.fspath(file)
+def _named(file: Any, number: int = 1) -> str:
+    name: str = InMemory.of(file, number) if is_table(file) else os.fspath(file)
     return name
 
 
@@ -86,7 +86,7 @@ def _check_items(path: Path, scored: str) -> None:
 
 def surprisal(
     model: Location,
-    text: Location | Iterable[str],
+    text: Location | Iterable[str] | Any,
     *,
     language: str | None = None,
     encoding: str = "utf-8",
@@ -119,8 +119,8 @@ def surprisal(
 
 def probe(
     model: Location,
-    train: tuple[str, Location],
-    test: tuple[str, Location],
+    train: tuple[str, Any],
+    test: tuple[str, Any],
     *,
     encoding: str = "utf-8",
 ) -> dict[str, Any]:
@@ -131,8 +131,9 @@ def probe(
 
     Args:
         model: The folder or Hub id of any causal language model.
-        train: A language of the model, and the CoNLL-U file to fit on.
-        test: A language, and the file to score on.
+        train: A language of the model, and the treebank to fit on: a CoNLL-U file, or a data set,
+            `Dataset` or `DataFrame` with the columns `tokens` and `upos`.
+        test: A language, and the treebank to score on.
         encoding: The encoding of both files.
 
     Returns:
@@ -143,17 +144,18 @@ def probe(
         >>> list(hf_xfer.probe("italian", ("fr", "fr.conllu"), ("it", "it.conllu")))
         ['accuracy', 'n', 'majority_baseline', 'untrained_baseline']
     """
-    given, tested = (read_treebank(Path(path), encoding) for _, path in (train, test))
+    names = [_named(train[1]), _named(test[1], 2)]
+    given, tested = (read_treebank(name, encoding) for name in names)
     fitted = not_in(given, tested)
     if not can_fit(fitted) and train[0] == test[0]:
         log.warning("Both sides have the same sentences, so a fifth of them is held out.")
         tested = held_out_fifth(tested)
         fitted = not_in(given, tested)
     elif can_fit(fitted) and (shared := len(given) - len(fitted)):
-        log.warning("Left out %d sentences of %s that are in %s too.", shared, train[1], test[1])
+        log.warning("Left out %d sentences of %s that are in %s too.", shared, *names)
     if not can_fit(fitted):
         raise UserError(
-            f"--train {train[1]} has the same sentences as --test {test[1]}, so the probe would "
+            f"--train {names[0]} has the same sentences as --test {names[1]}, so the probe would "
             "be scored on what it was fitted on. Give each side a treebank of its own."
         )
     from .scoring import probe_model

@@ -4,7 +4,9 @@ import logging
 from typing import Any
 
 from ..errors import UserError
+from ..hub.locations import locate
 from ..inflection.word_lists import Reading
+from ..io.files import read_versioned
 from ..io.sources import Location
 from ..io.tables import clean
 from ..io.text_files import STANDARD_INPUT
@@ -16,6 +18,7 @@ from ..lm.scores import Surprisal
 from ..lm.surprisal import word_surprisals
 from ..lm.tokenizing import has_whole_words
 from ..lm.treebanks import Sentence
+from ..studies.records import RECORD
 from ..training.callers_process import left_as_found
 from .inflector_scoring import inflector_evaluation
 from .loading import Loaded, load
@@ -41,8 +44,8 @@ def evaluate_model(
     if not reading.columns and not holds_pairs(name, reading.encoding):
         if wants_items:
             raise UserError(f"{name} is running text, which has no --items. Use `surprisal`.")
-        return Evaluation(_perplexity(loaded, name, reading.encoding))
-    if language and not getattr(loaded.model.config, "languages", None):
+        return Evaluation(_perplexity(model, loaded, name, reading.encoding))
+    if language and language not in _languages(model, loaded):
         raise UserError(f"{model} reads all languages alike. Remove --language.")
     files = read_benchmark(name, reading.encoding, reading.columns)
     pairs = [pair for own in files.values() for pair in own]
@@ -56,15 +59,24 @@ def evaluate_model(
     return benchmark_evaluation(files, good, bad, "log_probability")
 
 
-def _sentences(loaded: Loaded, name: str, encoding: str) -> list[str]:
-    found = read_sentences([name], loaded.language, encoding, in_order=True)
+def _languages(model: Location, loaded: Loaded) -> list[str]:
+    """Those that we trained the model on, the target first. A fine-tuned one's record has them."""
+    languages: list[str] = getattr(loaded.model.config, "languages", None) or []
+    if not languages and (record := locate(model).file(RECORD)):
+        languages = read_versioned(record).get("languages", [])
+    return languages
+
+
+def _sentences(model: Location, loaded: Loaded, name: str, encoding: str) -> list[str]:
+    language = loaded.language or next(iter(_languages(model, loaded)), "")
+    found = read_sentences([name], language, encoding, in_order=True)
     if sentences := list(filter(None, map(clean, found))):
         return sentences
     raise UserError(f"{name} has no text. Give a file with at least one sentence.")
 
 
-def _perplexity(loaded: Loaded, name: str, encoding: str) -> dict[str, Any]:
-    sentences = _sentences(loaded, name, encoding)
+def _perplexity(model: Location, loaded: Loaded, name: str, encoding: str) -> dict[str, Any]:
+    sentences = _sentences(model, loaded, name, encoding)
     losses = sentence_losses(loaded.model, loaded.tokenizer, sentences)
     if losses.known_words.sum() <= len(sentences):  # their ends are always known
         raise UserError(f"The model knows no word of {name}. Check the file and --language.")
@@ -95,7 +107,7 @@ def surprisals(
     if isinstance(text, str):
         if text != STANDARD_INPUT and holds_pairs(text, encoding):
             raise UserError(f"{text} is a table. Give its sentences as text, one on each line.")
-        text = _sentences(loaded, text, encoding)
+        text = _sentences(model, loaded, text, encoding)
     return list(word_surprisals(loaded.model, loaded.tokenizer, text)) if text else []
 
 

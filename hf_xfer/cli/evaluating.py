@@ -47,9 +47,7 @@ def surprisal(
     encoding: Encoding = "utf-8",
 ) -> None:
     """Print how unexpected each word of a text is, in bits."""
-    from ..api import evaluating  # `--help` needs none of its libraries
-
-    words = evaluating.surprisal(model, file, language=language, encoding=encoding)
+    words = hf_xfer.surprisal(model, file, language=language, encoding=encoding)
     sys.stdout.write(tsv_text(words[0]._fields, words))
 
 

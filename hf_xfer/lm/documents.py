@@ -14,17 +14,21 @@ import sentencex
 from ..errors import UserError
 from ..io import sources
 from ..io.in_memory import InMemory
-from ..io.text_files import numbered_lines
+from ..io.tables import read_table
+from ..io.text_files import numbered_lines, plain_suffix
 from .language_codes import language_code
 from .sampling import sampled_records, strata
+from .treebanks import read_treebank, text_of
 from .wikipedia import extracted_paragraphs, prose_paragraphs
 from .wrapping import paragraphs_of
 
 log = logging.getLogger(__name__)
 
 # Raise this whenever the same files would give other sentences. Cached corpora are known by it.
-READING_REVISION = 2
+READING_REVISION = 3
 _NOT_DATA = re.compile(r"(^|/)(\.|(readme|licen[cs]e|copying)(\.\w+)?$)", re.IGNORECASE)
+_TABLES = {".tab", ".tsv", ".csv", ".parquet", ".xlsx"}
+_INVISIBLE = re.compile("[\0\u00ad\u200b\ufeff]")  # such as the soft hyphens of e-books
 _ARTICLE_FIELDS = {"id", "url", "title"}
 # The sentence splitter gets a very long line in pieces, cut after a full stop or else at a space.
 _PIECE = re.compile(r".{1,20000}(?:$|\. |。)|.{1,20000}\S*")
@@ -39,7 +43,41 @@ def files_of(location: str) -> list[Path]:
     return sorted(path for path in paths if path.is_file())
 
 
+def is_table_file(path: Path) -> bool:
+    return plain_suffix(path) in _TABLES
+
+
+def table_records(path: Path, encoding: str) -> Iterator[dict[str, Any]]:
+    """The rows of a table by its headings. A lone column without a heading is `text`."""
+    if plain_suffix(path) == ".parquet":  # it may be far larger than any other table
+        import pyarrow.parquet
+
+        try:
+            for batch in pyarrow.parquet.ParquetFile(path).iter_batches(1000):
+                yield from batch.to_pylist()
+        except (pyarrow.ArrowException, OSError):
+            raise UserError(f"{path} is not a whole Parquet file. Write it again.") from None
+        return
+    lines = read_table(path, encoding)
+    headings = [str(cell).strip().lower() for line in lines[:1] for cell in line.cells]
+    if "text" not in headings and all(len(line.cells) == 1 for line in lines):
+        yield from ({"text": line.cells[0]} for line in lines)
+        return
+    for number, cells in lines[1:]:
+        if "text" in headings and any(cells[len(headings) :]):
+            raise UserError(f"{path}, line {number}: more cells than columns. Quote the text.")
+        yield dict(itertools.zip_longest(headings, cells[: len(headings)]))
+
+
 def _file_paragraphs(path: Path, encoding: str) -> Iterator[str]:
+    if is_table_file(path):
+        return _record_paragraphs(table_records(path, encoding), str(path))
+    if plain_suffix(path) == ".conllu":
+        return map(text_of, read_treebank(path, encoding))
+    return _text_paragraphs(path, encoding)
+
+
+def _text_paragraphs(path: Path, encoding: str) -> Iterator[str]:
     rest = itertools.dropwhile(lambda pair: not pair[1].strip(), numbered_lines(path, encoding))
     if (first := next(rest, None)) is None:
         return
@@ -53,7 +91,7 @@ def _file_paragraphs(path: Path, encoding: str) -> Iterator[str]:
                 title = line.partition(' title="')[2].rpartition('"')[0]
             elif not line.startswith("</doc>"):
                 yield from extracted_paragraphs([line], title)
-    elif re.match(r'\{\s*"', start):
+    elif re.match(r'\{\s*"', start) or plain_suffix(path) in {".json", ".jsonl"}:
         for number, line in lines:
             if line.strip():
                 yield from _json_paragraphs(line, f"{path}, line {number}")
@@ -67,7 +105,7 @@ def _json_paragraphs(line: str, place: str) -> Iterator[str]:
         record = json.loads(line)
         lines = record["text"].encode().decode().splitlines()
     except (ValueError, KeyError, TypeError, AttributeError):
-        raise UserError(f'{place}: expected a JSON object with "text".') from None
+        raise UserError(f'{place}: expected one whole JSON object with "text".') from None
     if "title" in record:
         return extracted_paragraphs(lines, str(record["title"]))
     return paragraphs_of(lines)
@@ -122,7 +160,8 @@ def read_sentences(
     code = language_code(language)
     if language and not code:
         log.info("'%s' names no known language, so sentences end as in English.", language)
-    for paragraph in _in_turns(_paragraphs(at, encoding, in_order) for at in locations):
+    for written in _in_turns(_paragraphs(at, encoding, in_order) for at in locations):
+        paragraph = _INVISIBLE.sub("", written)
         for piece in _PIECE.findall(paragraph) if len(paragraph) > 20_000 else [paragraph]:
             # The splitter takes `<` for a bracket, and would end no sentence before the next `>`.
             for sentence in sentencex.segment(code or "en", piece.replace("<", "\0")):

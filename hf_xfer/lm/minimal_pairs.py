@@ -14,8 +14,8 @@ from ..io import sources
 from ..io.in_memory import InMemory
 from ..io.sources import Location
 from ..io.tables import Line, clean, from_records, in_memory_table, read_table
-from ..io.text_files import STANDARD_INPUT, numbered_lines, plain_suffix
-from .documents import files_of
+from ..io.text_files import STANDARD_INPUT, numbered_lines
+from .documents import files_of, is_table_file, table_records
 from .pair_columns import KNOWN_COLUMNS, PairColumns, chosen_columns, heading
 
 log = logging.getLogger(__name__)
@@ -48,18 +48,22 @@ def holds_pairs(location: Location, encoding: str) -> bool:
     """Whether a file, a folder or a data set is a benchmark, as against running text."""
     name = os.fspath(location)
     if isinstance(name, InMemory):
-        return "text" not in next(name.records(), {})
+        return _are_pairs(name.records())
     if sources.is_hub(name):
-        return "text" not in next(iter(sources.load_hub_split(name, streaming=True)), {})
+        return _are_pairs(iter(sources.load_hub_split(name, streaming=True)))
     if Path(name).is_dir():
         return any(holds_pairs(path, encoding) for path in files_of(name))
-    is_table = plain_suffix(Path(name)) in {".tab", ".tsv", ".csv", ".parquet", ".xlsx"}
-    if is_table or sources.is_named(name):
+    if sources.is_named(name) or name == STANDARD_INPUT:  # the latter cannot be read twice
         return True
-    if name == STANDARD_INPUT:  # it cannot be read twice
-        return True
+    if is_table_file(Path(name)):
+        return _are_pairs(table_records(Path(name), encoding))
     lines = itertools.islice(numbered_lines(Path(name), encoding), 10)
     return any(_PAIR_MARKS.search(line) for _, line in lines)
+
+
+def _are_pairs(records: Iterator[dict[str, Any]]) -> bool:
+    headings = [heading(str(key)) for key in next(records, {})]
+    return "text" not in headings or any(known.are_in(headings) for known in KNOWN_COLUMNS)
 
 
 def read_benchmark(
@@ -219,7 +223,7 @@ def _gulordava(name: str, records: Records) -> Iterator[tuple[int, Pair]]:
                 bad["form"],
                 "nonce" if kind == "generated" else kind,
                 good.get("pattern", ""),
-                good.get("n_attr", ""),
+                good.get("n_attr", "").removesuffix(".0"),  # as pandas may have written it
                 f"{good.get('pattern')} {good['constr_id']}" if "constr_id" in good else "",
                 _frequency(name, number, good.get("freq")),
                 _frequency(name, number + 1, bad.get("freq")),

@@ -6,13 +6,15 @@ import shutil
 from pathlib import Path
 
 import pytest
-from datasets import Dataset
-from helpers import SMALL_LM, cli
+from datasets import ClassLabel, Dataset, List
+from helpers import SMALL_FAST, SMALL_LM, cli
+from tiny_models import SMALL_TRANSFORMER, tiny_gpt2
 
 import hf_xfer
 from hf_xfer import UserError
-from hf_xfer.api.evaluating import surprisal
+from hf_xfer.cli.app import app
 from hf_xfer.lm.minimal_pairs import read_pairs
+from hf_xfer.lm.treebanks import read_treebank
 
 GOOD, BAD = "i gatti cadono", "i gatti cade"
 RIGHT = {"accuracy": 1, "n": 1, "coverage": 1}
@@ -20,6 +22,35 @@ RIGHT = {"accuracy": 1, "n": 1, "coverage": 1}
 
 def table(text):
     return list(csv.DictReader(text.splitlines(), delimiter="\t"))
+
+
+def test_every_command_is_a_public_function():
+    names = {command.callback.__name__ for command in app.registered_commands}
+    assert "surprisal" in names and all(callable(getattr(hf_xfer, name)) for name in names)
+
+
+@pytest.mark.parametrize("recipe", ["fast", "transformer", "hf"])
+def test_the_commands_give_each_recipes_recorded_scores(recipe, lm_study, texts, tmp_path):
+    test, sides = tmp_path / "test.txt", [(n, texts / f"{n}.conllu") for n in ("fr", "it")]
+    test.write_text("Ecco il dott. Rossi. I gatti cadono.")  # two sentences only in Italian
+    lm_study["target"]["test"] = str(test)
+    settings = {"fast": SMALL_FAST, "transformer": SMALL_TRANSFORMER, "hf": {}}[recipe]
+    changes = {
+        "recipe": f"hf:{tiny_gpt2(tmp_path / 'base', positions=32)}" if recipe == "hf" else recipe,
+        "training": settings | {"epochs": 1},
+        "conditions": ["joint"],
+        "treebanks": dict(sides),
+        "source_size": 1000,
+        "held_out_size": 50,
+    }
+    (record,) = hf_xfer.study(lm_study | changes, tmp_path / "out").records
+    model = tmp_path / "out" / "runs" / record["id"]
+    scores, words = hf_xfer.evaluate(model, test), hf_xfer.surprisal(model, test)
+    assert scores["n"] == 12 and (len(words), words[-1].sentence) == (10, 2)
+    assert scores["perplexity"] == pytest.approx(record["test_perplexity"], rel=1e-4)
+    agreement = hf_xfer.evaluate(model, texts / "pairs.tab", language="it")
+    assert agreement["accuracy"] == record["benchmarks"]["agreement"]["accuracy"]
+    assert hf_xfer.probe(model, *sides)["accuracy"] == record["probe"]["accuracy"]
 
 
 def test_a_folder_of_benchmarks_has_a_score_for_each_file(language_model, tmp_path):
@@ -62,7 +93,32 @@ def test_tables_in_memory(language_model):
     text = Dataset.from_dict({"text": [GOOD, BAD]})
     assert hf_xfer.evaluate(language_model, pairs.to_pandas()) == RIGHT
     assert hf_xfer.evaluate(language_model, text)["n"] == 8
-    assert surprisal(language_model, text.to_pandas()) == surprisal(language_model, [GOOD, BAD])
+    assert hf_xfer.surprisal(language_model, text.to_pandas()) == hf_xfer.surprisal(
+        language_model, [GOOD, BAD]
+    )
+
+
+def test_treebanks_in_memory(language_model, texts):
+    path = texts / "it.conllu"
+    words, tags = zip(*(zip(*each, strict=True) for each in read_treebank(path)), strict=True)
+    named = Dataset.from_dict({"tokens": words, "upos": tags})
+    numbered = named.cast_column("upos", List(ClassLabel(names=["VERB", "NOUN", "ADV", "DET"])))
+    scores = hf_xfer.probe(language_model, ("it", numbered), ("it", named.to_pandas()))
+    assert scores == hf_xfer.probe(language_model, ("it", path), ("it", path))
+    with pytest.raises(UserError, match="Dataset 2, row 1: `tokens` and `upos`"):
+        hf_xfer.probe(language_model, ("it", path), ("it", named.remove_columns("upos")))
+
+
+def test_a_table_is_text_unless_it_has_pairs(language_model, tmp_path):
+    (tmp_path / "text.csv").write_text(f"id,Text\n1,{GOOD}\n")
+    (tmp_path / "pairs.csv").write_text(f"text,good,bad\nx,{GOOD},{BAD}\n")
+    assert hf_xfer.evaluate(language_model, tmp_path / "text.csv")["n"] == 4
+    assert hf_xfer.evaluate(language_model, tmp_path / "pairs.csv") == RIGHT
+
+
+def test_an_empty_sentence_keeps_its_number(language_model):
+    assert [w.sentence for w in hf_xfer.surprisal(language_model, ["", "oggi", " "])] == [2]
+    assert hf_xfer.surprisal(language_model, [""]) == []
 
 
 @pytest.mark.parametrize(
@@ -99,7 +155,9 @@ def test_chinese_is_scored_by_character_and_never_as_nothing(language_model, tmp
 
 def test_a_saved_model_splits_words_as_it_was_trained_to(language_model):
     saved = Path(__file__).parents[1] / "saved" / "format-1" / "lm"
-    old, new = ([w.word for w in surprisal(m, ["doesn't 吃鱼"])] for m in (saved, language_model))
+    old, new = (
+        [w.word for w in hf_xfer.surprisal(m, ["doesn't 吃鱼"])] for m in (saved, language_model)
+    )
     assert (old, new) == (["doesn'", "t", "吃鱼"], ["does", "n't", "吃", "鱼"])
 
 

@@ -8,6 +8,7 @@ import textwrap
 import pytest
 from datasets import Dataset
 
+from hf_xfer import UserError
 from hf_xfer.lm.documents import read_sentences
 from hf_xfer.lm.words import split_words
 
@@ -80,6 +81,38 @@ def test_extracts_lose_their_markup_and_keep_their_comparisons(tmp_path):
         "If a < b then it sleeps .",
         "Most owls weigh > 1 kg .",
     ]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("headed.csv", 'id,Text,year\n1,"Sì, dorme.",1999\n2,,2000\n'),
+        ("bare.csv", '"Sì, dorme."\n'),
+        ("book.txt", "Sì,\u200b dor\u00adme.\n"),
+        ("tagged.conllu", "1 Sì _ INTJ\n2 , _ PUNCT\n3 dorme _ VERB\n4 . _ PUNCT\n"),
+    ],
+)
+def test_only_the_text_of_a_file_is_read(tmp_path, name, text):
+    if name.endswith("conllu"):
+        text = text.replace("\n", " _ _ 0 _ _ _\n").replace(" ", "\t")
+    (tmp_path / name).write_text(text, "utf-8")
+    Dataset.from_dict({"id": [1], "text": ["Sì, dorme."]}).to_parquet(tmp_path / "a.parquet")
+    assert read(tmp_path / name) == read(tmp_path / "a.parquet") == ["Sì , dorme ."]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("array.json", '[\n{"text": "Dorme."}\n]', "line 1: expected one whole JSON object"),
+        ("other.tsv", "id\tsentence\n1\tDorme.", "no `text` column, only id, sentence"),
+        ("unquoted.csv", "id,text\n1,Dorme.\n2,Sì, dorme.", "line 3: more cells"),
+        ("cut.parquet", "PAR1", "not a whole Parquet file"),
+    ],
+)
+def test_other_data_is_never_taken_for_prose(tmp_path, name, text, message):
+    (tmp_path / name).write_text(text, "utf-8")
+    with pytest.raises(UserError, match=message):
+        read(tmp_path / name)
 
 
 @pytest.mark.parametrize("between", ["\n\n", "\n"])

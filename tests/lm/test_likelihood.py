@@ -63,7 +63,8 @@ def test_scores_equal_minicons_for_distilgpt2(real_data):
 from minicons.scorer import IncrementalLMScorer
 from hf_xfer.lm.minimal_pairs import read_pairs
 from hf_xfer.lm import agreement
-from hf_xfer.api import evaluating, loading
+import hf_xfer
+from hf_xfer.api import loading
 model, tokenizer, _ = loading.load("distilbert/distilgpt2")
 pairs = read_pairs("gulordava:english")[::5]
 ours = agreement.score_pairs(model, tokenizer, pairs)
@@ -76,11 +77,11 @@ for start in range(0, len(pairs), 10):
         theirs = peer.conditional_score(prefixes, forms, reduction=lambda x: x.sum().item())
         gap = max(gap, *(abs(a - b) for a, b in zip(ours[side][start:], theirs)))
 for sentence in ("The keys to the cabinet aren't here.", 'Zoë said, "Unbelievable."'):
-    words = evaluating.surprisal("distilbert/distilgpt2", [sentence])
+    words = hf_xfer.surprisal("distilbert/distilgpt2", [sentence])
     assert "".join(word.word for word in words) == sentence.replace(" ", "")
     (tokens,) = peer.token_score([sentence], surprisal=True, base_two=True, bos_token=True)
     gap = max(gap, abs(sum(w.surprisal for w in words) - sum(bits for _, bits in tokens)))
-long = evaluating.surprisal("distilbert/distilgpt2", ["one two " * 600])
+long = hf_xfer.surprisal("distilbert/distilgpt2", ["one two " * 600])
 assert len(long) == 1200 and max(word.surprisal for word in long[1000:]) < 1
 print(len(pairs), gap)
 """

@@ -9,7 +9,6 @@ from tokenizers import ByteLevelBPETokenizer
 from transformers import AutoConfig, AutoModelForCausalLM, ByT5Tokenizer, TokenizersBackend
 
 import hf_xfer
-from hf_xfer.api.evaluating import surprisal
 from hf_xfer.lm.job import TrainedLanguageModel
 from hf_xfer.lm.likelihood import likelihood
 from hf_xfer.lm.outputs import score_run
@@ -79,7 +78,7 @@ def test_perplexity_is_for_each_word(gpt2, tmp_path):
 
 def test_surprisal_sums_the_sub_words_that_minicons_scores(gpt2):
     model, tokenizer, folder = gpt2
-    words = surprisal(folder, ['gli amici è qui."', END])
+    words = hf_xfer.surprisal(folder, ['gli amici è qui."', END])
     assert [word[:3] for word in words if word.sentence == 1] == [
         (1, position, word) for position, word in enumerate(["gli", "amici", "è", "qui", '."'], 1)
     ]

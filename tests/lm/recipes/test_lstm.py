@@ -1,8 +1,11 @@
+import pytest
 import torch
-from helpers import SMALL_LM, trainer_for
+from helpers import SMALL_LM, interrupt, trainer_for
 
+import hf_xfer
 from hf_xfer.lm.experiment import LanguageModelExperiment
 from hf_xfer.tasks import load_study
+from hf_xfer.training import execution
 
 
 def test_training_steps_equal_the_plain_recipe(lm_study):
@@ -28,3 +31,14 @@ def test_training_steps_equal_the_plain_recipe(lm_study):
     task.settings = task.settings.model_copy(update={"epochs": 9})
     task.begin_epoch(5)
     assert task.rate == SMALL_LM["learning_rate"] / 16
+
+
+@pytest.mark.parametrize(("epochs", "is_slow"), [(600, False), (100_000, True)])
+def test_training_of_over_a_day_names_fast_before_it_starts(
+    texts, tmp_path, monkeypatch, caplog, epochs, is_slow
+):
+    monkeypatch.setattr(execution, "train", interrupt)
+    settings = SMALL_LM | ({"batch_size": 1, "bptt": 1} if is_slow else {})
+    with pytest.raises(KeyboardInterrupt):
+        hf_xfer.train_lm({"it": texts / "it.txt"}, tmp_path, epochs=epochs, **settings)
+    assert ("Training will take" in caplog.text, "--recipe fast" in caplog.text) == (is_slow,) * 2
