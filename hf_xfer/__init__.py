@@ -29,8 +29,10 @@ if TYPE_CHECKING:
     from .api.training import train_inflection as train_inflection
     from .api.training import train_lm as train_lm
     from .inflection.perturbations.base import Perturbation as Perturbation
+    from .inflection.recipes.stock import InflectionRecipe as InflectionRecipe
     from .inflection.word_lists import describe_word_list as describe_word_list
     from .inflection.word_lists import read_word_list as read_word_list
+    from .lm.recipes.stock import LanguageModelRecipe as LanguageModelRecipe
     from .metrics.loading import load_metric as load_metric
     from .studies.recipe import Recipe as Recipe
 
@@ -46,6 +48,8 @@ _HOMES = {
     "api.training": ("train", "train_inflection", "train_lm"),
     "inflection.perturbations.base": ("Perturbation",),
     "inflection.word_lists": ("describe_word_list", "read_word_list"),
+    "inflection.recipes.stock": ("InflectionRecipe",),
+    "lm.recipes.stock": ("LanguageModelRecipe",),
     "metrics.loading": ("load_metric",),
     "studies.recipe": ("Recipe",),
 }

@@ -19,11 +19,12 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 @pytest.fixture(scope="module")
-def readers_folder(best_model, language_model, words, tmp_path_factory):
+def readers_folder(best_model, language_model, words, texts, tmp_path_factory):
     """The files that the manual's examples speak of."""
     folder = tmp_path_factory.mktemp("manual")
     shutil.copytree(best_model, folder / "spanish")
     shutil.copytree(language_model, folder / "italian")
+    shutil.copy(texts / "it.txt", folder)
     for name, own in {"es": "es", "es-dev": "dev", "es-test": "test", "ca": "pt"}.items():
         shutil.copyfile(words / f"{own}.tsv", folder / f"{name}.tsv")
     study = {

@@ -1,35 +1,16 @@
 """The interface of a perturbation."""
 
 import copy
-import inspect
 import random
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable
-from types import CodeType
-from typing import Any, Self
+from collections.abc import Iterable
+from typing import Self
 
 from ...errors import UserError
 from ...io.files import digest
 from ...studies.runs import Run
+from ...studies.users_code import code_digest
 from ..training_rows import TrainingRows
-
-
-def code_digest(function: Callable[..., Any]) -> str:
-    """Of a function's text, or of its byte code where it was typed at a prompt."""
-    try:
-        return digest(inspect.getsource(function))
-    except (OSError, TypeError):
-        if not hasattr(function, "__code__"):
-            raise UserError(
-                f"A change to {function} would go unnoticed. Give a plain function instead."
-            ) from None
-        return digest(_contents(function.__code__))
-
-
-def _contents(value: Any) -> Any:
-    if isinstance(value, CodeType):
-        return [value.co_code.hex(), value.co_names, list(map(_contents, value.co_consts))]
-    return sorted(map(repr, value)) if isinstance(value, frozenset) else repr(value)
 
 
 class Perturbation(ABC):

@@ -15,10 +15,11 @@ from ...errors import UserError
 from ...io.files import digest
 from ...io.tables import clean
 from ...studies.runs import Run
+from ...studies.users_code import code_digest
 from ..tags import parse_bundle
 from ..training_rows import TrainingRows
 from ..word_lists import Row
-from .base import Perturbation, code_digest
+from .base import Perturbation
 
 Function = Callable[[list[dict[str, str]], random.Random], Iterable[Mapping[str, Any]]]
 

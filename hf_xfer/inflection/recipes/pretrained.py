@@ -79,9 +79,6 @@ class Pretrained(PretrainedRecipe, InflectionRecipe):
         )
         return tokenizer
 
-    def model(self, job: StockJob, tokenizer: Any) -> Any:
-        return self.base_model()
-
     def facts(self) -> dict[str, JsonValue]:
         from ..spelling import PROMPT
 

@@ -1,13 +1,13 @@
 """The base of every recipe that trains an inflector from a model of transformers."""
 
 import math
-from abc import abstractmethod
 from typing import TYPE_CHECKING, Annotated, Any
 
-from pydantic import Field, JsonValue
+from pydantic import Field
 
-from ...studies.recipe import Recipe, Workload
+from ...studies.recipe import Workload
 from ...studies.settings import BatchSize, Epochs, Rate
+from ...training.stock.recipe import StockRecipe
 from ...training.stock.settings import AdamSettings
 from ..job import InflectionJob
 
@@ -42,19 +42,14 @@ def epoch_shape(job: StockJob) -> tuple[int, int]:
     return max(rows, updates * batch), batch
 
 
-class InflectionRecipe(Recipe[InflectionJob[Any]]):
+class InflectionRecipe(StockRecipe[InflectionJob[Any]]):
     """Trains any encoder-decoder or causal model of transformers to inflect.
 
     A subclass gives `name`, `description` and `model`, and perhaps `settings` of its own.
-    `docs/transformer-recipes.md` has a worked example.
+    `docs/architecture.md` has a worked example.
     """
 
     settings: type[InflectionSettings] = InflectionSettings
-    is_data_parallel = follows_launcher = True
-
-    @abstractmethod
-    def model(self, job: InflectionJob[Any], tokenizer: Any) -> Any:
-        """The model to train. torch is seeded for the run before this is called."""
 
     def tokenizer(self, job: InflectionJob[Any]) -> Any:
         """Ours: a token for each letter, tag and language of the training rows."""
@@ -72,10 +67,6 @@ class InflectionRecipe(Recipe[InflectionJob[Any]]):
             "eos_token_id": tokenizer.eos_token_id,
             "decoder_start_token_id": tokenizer.bos_token_id,
         }
-
-    def facts(self) -> dict[str, JsonValue]:
-        """Anything more for a run's record and card."""
-        return {}
 
     def workload(self, job: StockJob) -> Workload:
         examples, batch = epoch_shape(job)

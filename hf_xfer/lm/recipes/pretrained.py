@@ -53,8 +53,5 @@ class Pretrained(PretrainedRecipe, LanguageModelRecipe):
     def tokenizers(self, job: StockJob) -> dict[str, Any]:
         return dict.fromkeys(job.corpora, self.base_tokenizer)
 
-    def model(self, job: StockJob, tokenizer: Any) -> Any:
-        return self.base_model()
-
     def workload(self, job: StockJob) -> Workload:
         return self.sized(super().workload(job).work)

@@ -1,12 +1,10 @@
 """The base of every recipe that trains a language model from a causal model of transformers."""
 
-from abc import abstractmethod
 from typing import TYPE_CHECKING, Any
 
-from pydantic import JsonValue
-
-from ...studies.recipe import Recipe, Workload
+from ...studies.recipe import Workload
 from ...studies.settings import BatchSize, Epochs, Rate, Share
+from ...training.stock.recipe import StockRecipe
 from ...training.stock.settings import AdamSettings
 from ..job import LanguageModelJob
 from .word_settings import WordSettings
@@ -27,7 +25,7 @@ class LanguageModelSettings(WordSettings, AdamSettings):
     weight_decay: Share = 0.1
 
 
-class LanguageModelRecipe(Recipe[StockJob]):
+class LanguageModelRecipe(StockRecipe[StockJob]):
     """Trains any causal model of transformers, on each sentence alone, as it will be scored.
 
     A subclass gives `name`, `description` and `model`, and perhaps `settings` of its own.
@@ -35,11 +33,6 @@ class LanguageModelRecipe(Recipe[StockJob]):
     """
 
     settings: type[AdamSettings] = LanguageModelSettings
-    is_data_parallel = follows_launcher = True
-
-    @abstractmethod
-    def model(self, job: StockJob, tokenizer: Any) -> Any:
-        """The model to train. `tokenizer` is the target's, and torch is seeded for the run."""
 
     def tokenizers(self, job: StockJob) -> dict[str, Any]:
         """By language, the target first: the vocabulary of whole words that the LSTM has."""
@@ -53,10 +46,6 @@ class LanguageModelRecipe(Recipe[StockJob]):
         """What a model's configuration must know of the tokenizer, as keyword arguments."""
         names = ("pad_token_id", "bos_token_id", "eos_token_id")
         return {"vocab_size": len(tokenizer)} | {name: getattr(tokenizer, name) for name in names}
-
-    def facts(self) -> dict[str, JsonValue]:
-        """Anything more for a run's record and card."""
-        return {}
 
     def workload(self, job: StockJob) -> Workload:
         work = job.settings.epochs * sum(job.phase_sizes())

@@ -55,10 +55,10 @@ def model_inputs(model: Any, examples: Sequence[Example]) -> tuple[dict[str, Ten
         return torch.from_numpy(pad(sequences, fill=fill)).to(model.device)
 
     if not model.config.is_encoder_decoder:
-        # Padding comes last, where a causal model cannot see it, so it needs no mask.
-        texts = [[*prompt, *answer[:-1]] for prompt, answer in examples]
+        # Padding comes last, where a causal model cannot see it. Without a mask GPT-2 would warn.
+        ids = tensor([[*prompt, *answer[:-1]] for prompt, answer in examples])
         labels = [[*[IGNORED] * (len(prompt) - 1), *answer] for prompt, answer in examples]
-        return {"input_ids": tensor(texts)}, tensor(labels, IGNORED)
+        return {"input_ids": ids, "attention_mask": torch.ones_like(ids)}, tensor(labels, IGNORED)
     start, prompts = model.generation_config.decoder_start_token_id, [e.prompt for e in examples]
     inputs = {
         "input_ids": tensor(prompts),

@@ -15,7 +15,8 @@ from pydantic import JsonValue
 from ...errors import UserError, first_line
 from ...hub.locations import Place, find_model, locate
 from ...io.files import digest, sha256
-from ...studies.recipe import Recipe, Workload
+from ...studies.recipe import Workload
+from .recipe import StockRecipe
 
 PROMPT_KEY = "inflection_prompt"  # in the tokenizer's configuration, if it is an inflector's
 _OUR_TOKENIZER = "InflectionTokenizer"
@@ -23,7 +24,7 @@ _MODEL_FILES = {".safetensors", ".bin", ".json", ".model", ".txt"}
 _BYTES_PER_WEIGHT = 28  # itself, a gradient, Adam's two moments, the best copy and a checkpoint
 
 
-class PretrainedRecipe(Recipe[Any]):
+class PretrainedRecipe(StockRecipe[Any]):
     """Runs no code that came with the model."""
 
     name = "hf"
@@ -129,7 +130,7 @@ class PretrainedRecipe(Recipe[Any]):
             tokenizer.init_kwargs.pop(key, None)
         return tokenizer
 
-    def base_model(self) -> Any:
+    def model(self, job: Any, tokenizer: Any) -> Any:
         with self._loading() as options:
             model, info = self._auto_class().from_pretrained(
                 self.place.name, dtype="float32", output_loading_info=True, **options

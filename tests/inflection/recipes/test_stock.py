@@ -18,8 +18,8 @@ from hf_xfer import UserError
 from hf_xfer.api.loading import load
 from hf_xfer.inflection.likelihood import log_probabilities
 from hf_xfer.inflection.prediction import predict, with_unseen_symbols
-from hf_xfer.inflection.recipes.stock import InflectionRecipe, epoch_shape
-from hf_xfer.inflection.recipes.transformer import TransformerSettings
+from hf_xfer.inflection.recipes.stock import epoch_shape
+from hf_xfer.inflection.recipes.transformer import Transformer, TransformerSettings
 from hf_xfer.inflection.spelling import spelling_of
 from hf_xfer.inflection.word_lists import Reading, Row, read_rows
 from hf_xfer.models.stock_search import stock_search
@@ -27,7 +27,7 @@ from hf_xfer.models.stock_search import stock_search
 KINDS = ["transformer", "t5", "gpt2", "bart"]
 
 
-class Bart(InflectionRecipe):
+class Bart(hf_xfer.InflectionRecipe):
     name, description = "test-bart", "A BART."
 
     def model(self, job, tokenizer):
@@ -189,6 +189,15 @@ def test_what_cannot_be_fine_tuned_is_refused_before_training(words, bases, mode
         with pytest.raises(UserError, match=reason):
             hf_xfer.train_inflection(words / "es.tsv", tmp_path / "out", **options)
         assert not (tmp_path / "out").exists()
+
+
+def test_only_a_users_model_is_fingerprinted_and_an_edit_shows():
+    class Edited(Bart):
+        def model(self, job, tokenizer):
+            return super().model(job, tokenizer).half()
+
+    assert Bart().fingerprint() == Bart().fingerprint() != Edited().fingerprint()
+    assert Transformer().fingerprint() == ""
 
 
 def test_other_pretrained_weights_cannot_share_a_folder(inflection_study, tmp_path):

@@ -14,6 +14,11 @@ from hf_xfer.api.loading import load
 from hf_xfer.lm.conditions import CONDITIONS
 
 
+def tagging(model, texts):
+    treebank = ("it", texts / "it.conllu")
+    return hf_xfer.probe(model, treebank, treebank)["accuracy"]
+
+
 def test_a_transformer_learns_agreement_and_loads_with_the_auto_classes(texts, tmp_path):
     text = {"it": texts / "it.txt", "fr": texts / "fr.txt"}
     settings = SMALL_TRANSFORMER | {"epochs": 4, "batch_size": 32, "learning_rate": 0.02}
@@ -27,6 +32,12 @@ def test_a_transformer_learns_agreement_and_loads_with_the_auto_classes(texts, t
         **italian("i gatti", return_tensors="pt"), max_new_tokens=4
     )
     assert italian.decode(ids[0], skip_special_tokens=True).endswith("no .")
+    right, wrong = (
+        hf_xfer.surprisal(tmp_path, [f"i gatti {verb} xyz"]) for verb in ("cadono", "cade")
+    )
+    assert right[2].surprisal < wrong[2].surprisal - 1
+    assert [word.unknown for word in right] == [False, False, False, True]
+    assert tagging(tmp_path, texts) > 0.9
 
 
 def test_fine_tuning_works_under_every_condition(lm_study, texts, tmp_path):
@@ -41,6 +52,12 @@ def test_fine_tuning_works_under_every_condition(lm_study, texts, tmp_path):
     folder = tmp_path / "out" / "runs" / records["joint"]["id"]
     scores = hf_xfer.evaluate(folder, texts / "pairs.tab")
     assert scores["accuracy"] == records["joint"]["benchmarks"]["agreement"]["accuracy"]
+    before, after = (hf_xfer.evaluate(each, texts / "it.txt") for each in (base, folder))
+    assert after["perplexity"] < before["perplexity"] / 10
+    words = hf_xfer.surprisal(folder, ["i gatti volano"])
+    assert [word.word for word in words if not word.unknown] == ["i", "gatti", "volano"]
+    assert words[2].surprisal > words[1].surprisal
+    assert tagging(folder, texts) > 0.8
     assert "do_sample" not in json.loads((folder / "generation_config.json").read_text())
     for path in (tmp_path / "out").rglob("*.*"):
         assert b"private-place" not in path.read_bytes(), path

@@ -1,0 +1,26 @@
+"""What the recipes for models of transformers have in common, in both tasks."""
+
+from abc import abstractmethod
+from typing import Any
+
+from pydantic import JsonValue
+
+from ...studies.recipe import AnyJob, Recipe
+from ...studies.users_code import code_digest
+
+
+class StockRecipe(Recipe[AnyJob]):
+    is_data_parallel = follows_launcher = True
+
+    @abstractmethod
+    def model(self, job: AnyJob, tokenizer: Any) -> Any:
+        """The model to train, for the target's tokenizer. torch is already seeded for the run."""
+
+    def fingerprint(self) -> str:
+        """Of a user's `model`, so that a folder never mixes the runs of two architectures."""
+        is_ours = type(self).__module__.startswith("hf_xfer.")
+        return "" if is_ours else code_digest(self.model)
+
+    def facts(self) -> dict[str, JsonValue]:
+        """Anything more for a run's record and card."""
+        return {}
