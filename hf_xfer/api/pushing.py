@@ -39,10 +39,9 @@ def gathered(folder: Path, repo_id: str, *, with_data: bool) -> Iterator[Content
     """What a push of `folder` sends. Some of these files last only until the block ends."""
     with tempfile.TemporaryDirectory() as scratch:
         stand_ins = Path(scratch)
-        if not with_data:
-            _write_missing_cells(folder, stand_ins)
-            if kind_of(folder) == "study":
-                report_without_data(folder, stand_ins)
+        _write_missing_cells(folder, stand_ins)
+        if not with_data and kind_of(folder) == "study":
+            report_without_data(folder, stand_ins)
         yield gather(folder, repo_id, stand_ins, with_data=with_data)
 
 

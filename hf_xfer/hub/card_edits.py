@@ -17,7 +17,7 @@ log = logging.getLogger(__name__)
 
 _AS_WRITTEN = ".card-as-written.md"  # the latest card before any edits
 _SET_ASIDE = ".card-set-aside.md"
-_FRONT_MATTER = re.compile(r"\s*---\n(.*?)^---[ \t]*(?:\n|\Z)", re.DOTALL | re.MULTILINE)
+_FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?)^---[ \t]*(?:\n|\Z)", re.DOTALL | re.MULTILINE)
 
 
 class Card(NamedTuple):
@@ -85,7 +85,7 @@ def _merged_body(earlier: str, edited: str, new: str) -> str:
 
 def merged(earlier: str, edited: str, new: str) -> str:
     """`new`, with the changes that turned `earlier` into `edited`. In a clash, the edit stays."""
-    if edited == earlier:
+    if edited == earlier or not edited.strip():
         return new
     if new in (earlier, edited):
         return edited

@@ -53,6 +53,11 @@ def test_a_card_as_an_editor_saves_it(tmp_path, encoding, newline):
     assert renew(tmp_path, card("Ab")) == card("Abñ")
 
 
+def test_spaces_after_the_dashes_and_an_emptied_card_lose_no_metadata():
+    assert Card.parse(card("a").replace("---", "--- ")) == Card.parse(card("a"))
+    assert merged(card("a"), "\n", card("b")) == card("b")
+
+
 @pytest.mark.parametrize(
     ("content", "message"),
     [(b"---\na: [\n---\nMine", "YAML"), (b"---\n- a\n---\nMine", "YAML"), (b"\xf1", "UTF-8")],

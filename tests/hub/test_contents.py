@@ -136,7 +136,9 @@ def test_a_study_of_every_language_model_goes_up_without_sentences(hub, lm_study
         "training": small | {"epochs": 1},
     }
     hf_xfer.study(lm_study, tmp_path / "out", push_to_hub="me/study")
-    hf_xfer.push(next((tmp_path / "out" / "runs").iterdir()), "me/model")
+    corpora = {name: tmp_path / f"{name}.txt" for name in ("it", "fr")}
+    hf_xfer.train_lm(corpora, tmp_path / "one", push_to_hub="me/model", epochs=1, **SMALL_LM)
+    assert "tokenizer-fr/tokenizer.json" in hub.files("me/model")
     assert not found(hub, [*markers.values(), str(tmp_path.parent)])
     for recipe in ("transformer", "hf:"):
         ((card, _),) = run_cards(hub, "me/study", recipe)
@@ -160,8 +162,9 @@ def test_format_1_goes_up_without_rows(hub, format_1, name):
     if name != "lm":
         inner = f"/{RUN}" * (name == "study")
         assert hf_xfer.paradigm(f"me/old{inner}", "x") == hf_xfer.paradigm(f"{folder}{inner}", "x")
+    without_rows = hub.files("me/old").keys()
     hf_xfer.push(folder, "me/old", with_data=True)
-    assert found(hub, markers) == markers
+    assert found(hub, markers) == markers and without_rows <= hub.files("me/old").keys()
 
 
 def test_format_1_keeps_the_sentences_that_name_clusters_to_itself(tmp_path):

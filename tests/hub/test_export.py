@@ -7,6 +7,7 @@ import pytest
 from datasets import load_dataset
 from helpers import trainer_for
 from hub_rules import card_errors
+from tiny_models import tiny_gpt2
 
 import hf_xfer
 from hf_xfer.hub.card_edits import Card
@@ -16,9 +17,6 @@ from hf_xfer.hub.format_1 import current_card
 from hf_xfer.inflection.experiment import InflectionExperiment
 from hf_xfer.lm.experiment import LanguageModelExperiment
 from hf_xfer.lm.minimal_pairs import read_pairs
-from hf_xfer.lm.recipes import RECIPES
-from hf_xfer.studies.recipe import Workload
-from hf_xfer.studies.settings import Settings
 from hf_xfer.studies.study_file import PRESETS
 from hf_xfer.tasks import load_study
 
@@ -136,28 +134,22 @@ def test_a_matrix_with_sizes_strengths_and_a_user_s_function(inflection_study, w
     assert example in card and len(load_dataset(str(folder), example, split="train")) == 48
 
 
-def test_recipes_with_and_without_a_word_list_get_their_own_text(lm_study, tmp_path, monkeypatch):
-    class OwnTokenizer(type(RECIPES["lstm"])):
-        name, settings = "own", Settings
-
-        def workload(self, job):
-            return Workload(1, 1)
-
-        def check(self, job):
-            pass
-
-    monkeypatch.setitem(RECIPES.items, "own", OwnTokenizer())
-    settings = {"epochs": 1, "batch_size": 8, "learning_rate": 1.0, "clip": 1.0}
-    training = {"lstm": {"vocab_size": 5}, "own": settings}
-    lm_study |= {"recipe": ["lstm", "own"], "conditions": ["joint"], "training": training}
-    assert hf_xfer.dataset(lm_study, tmp_path)[:3] == [
+def test_recipes_with_and_without_a_word_list_get_their_own_text(lm_study, tmp_path_factory):
+    recipes = ["lstm", f"hf:{tiny_gpt2(tmp_path_factory.mktemp('models') / 'gpt2')}"]
+    lm_study |= {
+        "recipe": recipes,
+        "conditions": ["joint"],
+        "training": {"lstm": {"vocab_size": 5}},
+    }
+    folder = tmp_path_factory.mktemp("data")
+    assert hf_xfer.dataset(lm_study, folder)[:3] == [
         "fr-1000-joint",
         "fr-1000-joint-recipe_lstm",
-        "fr-1000-joint-recipe_own",
+        "fr-1000-joint-recipe_hf_gpt2",
     ]
     closed, whole = (
-        [word for row in rows_of(tmp_path, name) for word in row["text"].split()]
-        for name in ("fr-1000-joint", "fr-1000-joint-recipe_own")
+        [word for row in rows_of(folder, name) for word in row["text"].split()]
+        for name in ("fr-1000-joint", "fr-1000-joint-recipe_hf_gpt2")
     )
     assert len(closed) == len(whole) and {"<unk>", "fr:<unk>"} <= {*closed}
     assert {"gatto", "chat"} <= {*whole} and not any(":" in w or "<" in w for w in whole)

@@ -2,21 +2,27 @@
 
 import os
 
-from helpers import SMALL_LM
+from helpers import SMALL_LM, SMALL_PAPER
+from tiny_models import SMALL_TRANSFORMER, tiny_t5
 from transformers import AutoModelForCausalLM, AutoModelForSeq2SeqLM
 
 import hf_xfer
 
 
-def test_every_file_follows_the_umask(inflection_study, texts, tmp_path, monkeypatch):
+def test_every_file_follows_the_umask(
+    inflection_study, texts, tmp_path, tmp_path_factory, monkeypatch
+):
     monkeypatch.setenv("HF_XFER_CACHE", str(tmp_path / "cache"))
+    training = {"paper": SMALL_PAPER, "transformer": SMALL_TRANSFORMER, "epochs": 1}
+    recipes = ["paper", "transformer", f"hf:{tiny_t5(tmp_path_factory.mktemp('t5'))}"]
     inflection_study |= {"conditions": ["l-ciph"], "seeds": [1]}
+    inflection_study |= {"recipe": recipes, "training": training}
     earlier = os.umask(0o007)
     try:
         hf_xfer.study(inflection_study, tmp_path / "study")
         hf_xfer.dataset(inflection_study, tmp_path / "data")
         hf_xfer.train_lm({"it": texts / "it.txt"}, tmp_path / "lm", epochs=1, **SMALL_LM)
-        (run,) = (tmp_path / "study" / "runs").iterdir()
+        (run,) = (tmp_path / "study" / "runs").glob("*-paper-*")
         AutoModelForSeq2SeqLM.from_pretrained(run).save_pretrained(tmp_path / "a")
         AutoModelForCausalLM.from_pretrained(tmp_path / "lm").save_pretrained(tmp_path / "b")
     finally:
