@@ -34,7 +34,7 @@ class Measure:
     # Given where each seed has a training sample of its own, which all conditions share.
     seeds: dict[Cell, list[int]] = field(default_factory=dict)
 
-    unit = " points"  # of a difference
+    level_unit, unit = "%", " points"  # of a score, and of a difference
 
     @property
     def phrase(self) -> str:
@@ -60,7 +60,7 @@ class Measure:
 class Perplexity(Measure):
     """Its samples hold log-probabilities, so a difference is a ratio of perplexities."""
 
-    unit = "%"
+    level_unit, unit = "", "%"
 
     @property
     def axis(self) -> str:
@@ -68,7 +68,7 @@ class Perplexity(Measure):
 
     @property
     def difference_axis(self) -> str:
-        return f"Change in {self.quantity} (%); lower is better"
+        return f"Change in {self.quantity} (%, lower is better)"
 
     def level(self, cell: Cell) -> Point:
         result = estimate(self.samples[cell])

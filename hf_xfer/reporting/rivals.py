@@ -12,7 +12,7 @@ from .measures import Measure
 from .wording import counted, listed, signed
 
 _MOST_SOURCES_IN_PAIRS = 8  # with more, each is compared with the leader alone
-_MOST_SENTENCES = 2
+_MOST_SPELT_OUT = 2  # leaders in a finding; more are counted
 
 
 def rival_groups(grid: Grid[Any], cells: Sequence[Cell]) -> list[list[Cell]]:
@@ -49,8 +49,10 @@ def add_sources(content: Content, grid: Grid[Any], measure: Measure, cells: Sequ
     # The contrasts of each group's leader with the others.
     leads = [[each for each in family if each.cell == family[0].cell] for family in families]
     leads = [lead for lead in leads if any(each.p_value is not None for each in lead)]
-    if len(leads) <= _MOST_SENTENCES:
-        content.others += [_lead(grid, measure, lead) for lead in leads]
+    if len(leads) <= _MOST_SPELT_OUT:
+        if leads:
+            clauses = "; ".join(_lead(grid, lead) for lead in leads)
+            content.others.append(f"In {measure.phrase}, {clauses}.")
         return
     clear = [lead[0].cell for lead in leads if all(each.direction > 0 for each in lead)]
     names = listed([cell.source + where(grid, cell) for cell in clear], "; ")
@@ -60,14 +62,16 @@ def add_sources(content: Content, grid: Grid[Any], measure: Measure, cells: Sequ
     )
 
 
-def _lead(grid: Grid[Any], measure: Measure, lead: list[Contrast]) -> str:
-    leader, opening = lead[0].cell.source, f"In {measure.phrase}{where(grid, lead[0].cell)}"
+def _lead(grid: Grid[Any], lead: list[Contrast]) -> str:
+    leader, place = lead[0].cell.source, where(grid, lead[0].cell)
+    if tied := [each.other.source for each in lead if not each.result.value]:
+        return f"{listed([leader, *tied])} tie for the lead{place}"
     beaten = [each.other.source for each in lead if each.direction > 0]
     rest = [each.other.source for each in lead if each.direction <= 0]
     if not beaten:
-        return f"{opening}, {leader} leads, but is not significantly ahead of any other source."
+        return f"{leader} leads{place}, but not significantly"
     unproven = f", but not of {listed(rest)}" * bool(rest)
-    return f"{opening}, {leader} is significantly ahead of {listed(beaten)}{unproven}."
+    return f"{leader} is significantly ahead of {listed(beaten)}{place}{unproven}"
 
 
 def add_recipes(content: Content, grid: Grid[Any], measure: Measure, cells: Sequence[Cell]) -> None:

@@ -15,6 +15,7 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.special import stdtr, stdtrit
 
 ALPHA, POWER = 0.05, 0.8
+_ROUNDING = 1e-20  # a variance below this is zero
 Floats = NDArray[np.float64]
 Clusters = NDArray[np.int64]  # [items]: items with one number are not independent
 
@@ -114,8 +115,9 @@ def estimate(first: Sample, second: Sample | None = None, *, paired: bool = Fals
             by_runs = side.means.var(ddof=1) / runs
             variance += max(0, by_runs - side.errors.var(0, ddof=1).sum() / runs)
             spread += by_runs**2 / (runs - 1)
-    # Identical answers on every item still leave about one item's worth of doubt.
-    variance = max(variance, 1 / first.items**2)
+    # Even the steadiest result leaves an item's worth of doubt. If all clusters agree exactly,
+    # nothing shows how alike the items of one are, so it is a cluster's worth.
+    variance = max(variance, 1 / (first.items if variance > _ROUNDING else first.clusters) ** 2)
     freedom = min(max(1, variance**2 / spread), item_freedom) if spread else item_freedom
     return Estimate(value, math.sqrt(variance), float(freedom), has_run_variance)
 

@@ -9,11 +9,13 @@ import numpy as np
 from ..studies.records import AnyRecord
 from .cells import Cell, Grid, grouped
 from .content import Figure
-from .contrasts import Contrast
+from .contrasts import Contrast, compare
 from .measures import Measure, Point
 from .plots import levels
 from .plots.base import MOST_SERIES
-from .plots.matrix import heat_maps
+from .plots.matrix import Panel, heat_maps
+from .transfer import Transfer
+from .wording import listed, number, signed
 
 _MOST_PANELS = 9
 _INTERVALS = "Bars are 95% intervals over runs and items."
@@ -67,7 +69,7 @@ def size_curves(grid: Grid[Any], measure: Measure, cells: Sequence[Cell]) -> lis
             f"{side}-size",
             f"By the size of the {side}",
             panels,
-            (f"{side.title()} {unit}", measure.axis),
+            (f"{side.title()} {unit.removeprefix(f'{side} ')}", measure.axis),
             is_log=True,
         )
         for side, unit, panels in (
@@ -77,30 +79,72 @@ def size_curves(grid: Grid[Any], measure: Measure, cells: Sequence[Cell]) -> lis
     ]
 
 
-def heat_map(grid: Grid[Any], name: str, title: str, family: Sequence[Contrast]) -> Figure | None:
-    """Targets by sources, with a panel for each of the other things that `family` varies."""
+def gain_map(transfer: Transfer) -> Figure | None:
+    """The verdict's gains by target and source, beside the scores that they are measured from."""
+    grid, base = transfer.grid, transfer.base
+
+    def beside(each: Contrast) -> dict[str, str]:
+        start = each.measure.level(each.other).value
+        columns = {transfer.words[base]: number(start) + each.measure.level_unit}
+        for control, words in transfer.words.items():
+            other = grid.counterpart(each.cell, control)
+            gain = compare(each.measure, other, each.other, control)
+            if gain and control != base and not gain.cell.has_source:
+                columns[words] = signed(gain.point.value)
+        return {words.removeprefix("the "): text for words, text in columns.items()}
+
+    def adding(each: Contrast) -> str:
+        return f"Adding the {transfer.as_given('source', each.cell.condition)}"
+
+    title = "Gain by target and source"
+    against = f"against {transfer.words[base]}"
+    return heat_map(grid, "matrix", title, transfer.gains, against, adding, beside)
+
+
+def heat_map(
+    grid: Grid[Any],
+    name: str,
+    title: str,
+    family: Sequence[Contrast],
+    against: str,
+    heading: Callable[[Contrast], str],
+    beside: Callable[[Contrast], dict[str, str]] = lambda each: {},
+) -> Figure | None:
+    """Targets by sources, with a panel for each of the other things that `family` varies.
+
+    `heading` names a contrast's panel, and `beside` gives the texts before its row, by heading.
+    """
     if len({each.cell.target for each in family}) < 2:
         return None
     has_measures = len({each.measure.name for each in family}) > 1
 
-    def heading(each: Contrast) -> str:
+    def setting(each: Contrast) -> list[str]:
         size = f"{each.cell.source_size:,} source {grid.terms.source_unit}"
-        parts = [each.compares, grid.setting(each.cell, "Target"), size * grid.has_source_sizes]
-        return ", ".join(filter(None, [*parts, each.measure.name * has_measures]))
+        parts = grid.setting(each.cell, "Target"), size * grid.has_source_sizes
+        return [*filter(None, [*parts, each.measure.name * has_measures])]
 
-    panels = {
-        panel: {(c.cell.target, c.cell.source): (c.point.value, c.direction) for c in contrasts}
-        for panel, contrasts in grouped(family, heading).items()
-    }
-    shown, note = _first(panels, 6 if len(grid.targets) * len(grid.sources) < 150 else 2)
-    measure = family[0].measure
-    axis = measure.difference_axis
-    is_falling = measure.shown(0.1) < 0
-    draw = functools.partial(heat_maps, shown, grid.targets, grid.sources, axis, is_falling)
-    method = (
-        f"A star marks what is significant after Holm's correction over all {len(family):,} cells."
+    # What all panels have in common is said once, below them.
+    common = [part for part in setting(family[0]) if all(part in setting(c) for c in family)]
+    groups = grouped(
+        family, lambda c: ", ".join([heading(c), *(p for p in setting(c) if p not in common)])
     )
-    return Figure(name, title, method + note, draw)
+    shown, cut = _first(groups, 6 if len(grid.targets) * len(grid.sources) < 150 else 2)
+    panels = [
+        Panel(
+            panel,
+            {(c.cell.target, c.cell.source): (c.point.value, c.direction) for c in contrasts},
+            {each.cell.target: beside(each) for each in contrasts},
+        )
+        for panel, contrasts in shown.items()
+    ]
+    measure = family[0].measure
+    key = (
+        f"{measure.difference_axis}, {against}{f', with {listed(common)}' * bool(common)}.",
+        f"* Significant after Holm's correction over all {len(family):,} cells.",
+    )
+    is_falling = measure.shown(0.1) < 0
+    draw = functools.partial(heat_maps, panels, grid.targets, grid.sources, key, is_falling)
+    return Figure(name, title, cut.strip(), draw)
 
 
 def learning_curves(

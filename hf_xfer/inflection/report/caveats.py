@@ -55,7 +55,7 @@ def _beaten_by_rules(results: Results) -> Iterator[str]:
             where = results.grid.where(cells[0]._replace(recipe="", variant=""))
             cases.append(f"{percent(fmean(rules))}% against at most {percent(best)}%{where}")
     if cases:
-        scope = f" in {len(cases):,} of {len(settings):,} settings" * (len(settings) > 1)
+        scope = f" in {len(cases):,} of {len(settings):,} settings" * (len(cases) < len(settings))
         yield (
             f"The rule baseline, which uses no source, beats every model{scope}: "
             f"{listed(cases, '; ')}."
@@ -92,9 +92,11 @@ def _dev_in_the_score(results: Results) -> Iterator[str]:
         runs = (run for target in on_dev for run in results.runs_of(target))
         chose = any(run.best_epoch is not None for run in runs)
         which = f" of {listed(on_dev)}" * (len(results.grid.targets) > 1)
-        reason = (
-            "A sweep never reads the test set" if results.grid.is_sweep else "There is no test set"
-        )
+        reason = "There is no test set"
+        if results.grid.is_sweep:
+            reason = "A sweep never reads the test set"
+        elif any(TEST in results.summaries[target].unusable for target in on_dev):
+            reason = "No test row is left"
         yield f"{reason}, so the scores{which} are on dev data." + chose * (
             " The same rows also chose each run's epoch, so the scores are somewhat too high."
         )

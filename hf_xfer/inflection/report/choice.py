@@ -11,23 +11,23 @@ from ...reporting import rivals
 from ...reporting.cells import Cell, grouped
 from ...reporting.content import AXES, DETAILS, HELP, Content, Figure, Plain, Table
 from ...reporting.contrasts import Contrast
-from ...reporting.plots.matrix import scatter
+from ...reporting.plots.scatter import gains_by_share
 from ...reporting.statistics import ALPHA, correlation_within_rows, holm
 from ...reporting.wording import listed, number, p_text, signed
 from .results import Results
 
 _KINDS = ("letters", "tags", "bundles")
 _FEWEST_SOURCES = 3  # for a correlation
-_MOST_SENTENCES, _MOST_NAMED = 2, 6
+_MOST_NAMED = 6  # places of a ranking
 
 
 def add_ranking(content: Content, results: Results, cells: Sequence[Cell]) -> None:
     """Sources by dev accuracy, so that the test set plays no part in the choice."""
     grid, dev = results.grid, results.dev_measure()
-    unlearnt = results.unlearnt()
     note = "In percent, with 95% intervals. The test set plays no part in this order."
     table, sentences = Table("sources", "Which language to borrow from", note), []
-    for group in rivals.rival_groups(grid, [cell for cell in cells if cell in dev.samples]):
+    groups = rivals.rival_groups(grid, [cell for cell in cells if cell in dev.samples])
+    for group in groups:
         levels = {cell: dev.level(cell) for cell in group}
         group.sort(key=lambda cell: -levels[cell].value)
         for cell in group:
@@ -35,7 +35,7 @@ def add_ranking(content: Content, results: Results, cells: Sequence[Cell]) -> No
             table.add(grid.labels(cell), {"Dev accuracy": str(levels[cell])}, data)
         shown = {cell: number(levels[cell].value) for cell in group}
         ties = grouped(group, shown.__getitem__)
-        if len(ties) > 1 and group[0].target not in unlearnt:
+        if len(ties) > 1:
             places = [
                 f"{listed([c.source for c in tie])} ({value}%)" for value, tie in ties.items()
             ]
@@ -44,7 +44,7 @@ def add_ranking(content: Content, results: Results, cells: Sequence[Cell]) -> No
                 f"The sources rank on dev data{rivals.where(grid, group[0])}: {order}."
             )
     content.add(HELP, table)
-    if len(sentences) <= _MOST_SENTENCES:
+    if len(groups) == 1:  # several rankings are easier to read in the table
         content.others += sentences
 
 
@@ -76,7 +76,7 @@ def add_overlap(content: Content, results: Results, gains: Sequence[Contrast]) -
         }
         for kind in _KINDS
     }
-    draw = functools.partial(scatter, panels, "Also in the source (%)", "Gain (points)")
+    draw = functools.partial(gains_by_share, panels, "Also in the source (%)", "Gain (points)")
     note = "A point for each pair of target and source" + ", coloured by target" * is_matrix + "."
     if len(gains) > len(by_pair):
         note += " Its gain is the mean over the study's sizes and recipes."
@@ -110,14 +110,18 @@ def _add_correlations(
         "table. Related languages share much else, so this shows no cause."
     )
     table, parts = Table("overlap", "Does the gain follow what is shared?", note), []
+    significant: list[str] = []
     for (kind, (value, _)), p in zip(
         found.items(), holm([p for _, p in found.values()]), strict=True
     ):
         numbers = {"Correlation": signed(value, 2), "p": p_text(p)}
         table.add({"Shared": kind}, numbers, {"shared": kind, "correlation": value, "p": p})
-        parts.append(f"{signed(value, 2)} for {kind} ({'not ' * (p >= ALPHA)}significant)")
+        parts.append(f"{signed(value, 2)} for {kind}")
+        significant += [kind] * (p < ALPHA)
     content.add(AXES, table)
     if parts:
+        outcome = f"significant for {listed(significant)}" if significant else "not significant"
         content.others.append(
-            f"Within a target, the rank correlation of gain with overlap is {listed(parts)}."
+            "Within a target, the rank correlation of a source's gain with what it shares is "
+            f"{listed(parts)}: {outcome}."
         )

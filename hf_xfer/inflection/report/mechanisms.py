@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from ...reporting.cells import Cell, grouped
 from ...reporting.content import WHY, Content, Figure
 from ...reporting.contrasts import Contrast, compare, contrast_table, corrected, tally
-from ...reporting.transfer import Transfer
+from ...reporting.transfer import Transfer, effects
 from ...reporting.trends import Curves, curve_figure, heat_map
 from ...reporting.wording import counted, listed
 from ..conditions import ORIGINAL, SHORTHANDS
@@ -55,30 +55,33 @@ def add_mechanisms(content: Content, results: Results, transfer: Transfer) -> No
     content.add(WHY, contrast_table(grid, "mechanisms", "Mechanisms", family, " ".join(notes)))
 
     # Only a gain has an explanation.
-    helping = [gain for gain in transfer.gains if gain.direction > 0]
-    if len(helping) > _MOST_SENTENCES and family:
+    helping = [c for c in transfer.gains if c.direction > 0 and c.cell.condition == ORIGINAL]
+    own = [[each for each in family if _bears_on(each.cell, gain.cell)] for gain in helping]
+    if len(helping) > _MOST_SENTENCES:
+        bearing = {id(each): each for some in own for each in some}.values()
         counts = [
-            f"{mechanism} in {tally(alike)[0]:,} of {len(alike):,}"
-            for mechanism, alike in grouped(family, lambda each: each.question).items()
+            f"{mechanism} ({found:,} of {counted(len(alike), 'test')})"
+            for mechanism, alike in grouped(bearing, lambda each: each.question).items()
+            if (found := tally(alike)[0])
         ]
-        content.others.append(
-            f"Contrasts with a significant gain, by mechanism: {', '.join(counts)}."
-        )
+        if bearing:
+            named = listed(counts, most=len(counts)) or "none of the mechanisms that were tested"
+            content.others.append(f"Where a source helps, a significant gain comes from {named}.")
         return
     unexplained = []
-    for gain in helping:
-        own = [each for each in family if _bears_on(each.cell, gain.cell)]
-        found = sorted((c for c in own if c.direction > 0), key=lambda c: -c.result.value)
-        if found:
-            named = listed([f"{c.question} ({c.difference})" for c in found], most=len(found))
+    for gain, some in zip(helping, own, strict=True):
+        shown = sorted((c for c in some if c.direction > 0), key=lambda c: -c.result.value)
+        if shown:
+            named = listed([f"{c.question} ({c.difference})" for c in shown], most=len(shown))
             content.others.append(
                 f"For {transfer.subject(gain)}, a significant gain comes from {named}."
             )
-        elif own:
+        elif some:
             unexplained.append(transfer.subject(gain))
     if unexplained:
         content.others.append(
-            f"No single mechanism shows a significant gain for {' or '.join(unexplained)}."
+            "None of the mechanisms that were tested shows a significant gain for "
+            f"{' or '.join(unexplained)}."
         )
 
 
@@ -95,14 +98,19 @@ def add_perturbations(content: Content, results: Results) -> None:
         if cell.has_source and cell.condition != ORIGINAL
     )
     title = "What each perturbation does"
+    by_pair = f"{title}, by target and source"
     content.add(
         WHY,
-        heat_map(grid, "perturbations", f"{title}, by target and source", family),
+        heat_map(grid, "perturbations", by_pair, family, "against original", _condition),
         _strengths(results),
         contrast_table(grid, "perturbations", title, family),
     )
     if family:
         content.others.append(_extremes(results, family))
+
+
+def _condition(contrast: Contrast) -> str:
+    return contrast.cell.condition
 
 
 def _extremes(results: Results, family: Sequence[Contrast]) -> str:
@@ -113,13 +121,12 @@ def _extremes(results: Results, family: Sequence[Contrast]) -> str:
     if len(family) == 1:
         return f"Against original, {named(family[0])} gives {family[0].figures(judged=True)}."
     rises, drops = tally(family)
-    parts = [f"Of {counted(len(family), 'perturbed cell')}, "]
-    if all(each.p_value is None for each in family):
-        parts.append("none can be tested against original.")
-    else:
-        parts.append(f"{drops:,} score significantly below original and {rises:,} above.")
+    conditions = {each.cell.condition for each in family}
+    subject = conditions.pop() if len(conditions) == 1 else "a perturbation"
+    parts = [f"Against original, {subject} {effects(family)}."]
     for word, sign, count in (("drop", -1, drops), ("rise", 1, rises)):
         largest = max(family, key=lambda each: sign * each.result.value)
+        # Beside significant changes one way, noise the other way is not worth a sentence.
         if sign * round(largest.point.value, 1) > 0 and (count or not drops + rises):
             parts.append(
                 f" The largest {word} is {named(largest)}: {largest.figures(judged=True)}."

@@ -1,10 +1,13 @@
 """Our accuracies beside those of Jin & Kann (2017)."""
 
-from statistics import StatisticsError, correlation, fmean
+import functools
+from collections.abc import Sequence
+from statistics import correlation, fmean
 
 from ...reporting.cells import Cell, grouped
-from ...reporting.content import RESULTS, Content, Table
-from ...reporting.wording import counted, number, signed
+from ...reporting.content import RESULTS, Content, Figure, Table
+from ...reporting.plots.scatter import against_diagonal
+from ...reporting.wording import listed, number, signed
 from .results import Results
 
 # Table 4, in percent: means of five runs.
@@ -30,6 +33,8 @@ _JIN_KANN = {(50, "none", "none"): 0.75, (200, "none", "none"): 50.12} | {
     for (size, condition), values in _TABLE_4.items()
     for source, value in zip(_SOURCES, values, strict=True)
 }
+Row = tuple[int, str]  # of Table 4: a size and a condition
+Pairs = dict[Cell, tuple[float, float]]  # the published accuracy, and ours
 
 
 def published_accuracy(results: Results, cell: Cell) -> float | None:
@@ -45,55 +50,85 @@ def published_accuracy(results: Results, cell: Cell) -> float | None:
 def add_comparison(content: Content, results: Results) -> None:
     """The papers' samples are not public, so orderings count for more than levels."""
     both = {
-        cell: (100 * fmean(results.accuracies(cell)), theirs)
+        cell: (theirs, 100 * fmean(results.accuracies(cell)))
         for cell in results.grid.runs
         if cell.has_source and (theirs := published_accuracy(results, cell))
     }
     if not both:
         return
-    note = "Accuracy in percent, as means over the sources that this study has."
+    rows = grouped(both, lambda cell: (cell.target_size, cell.condition))
+    means = {row: _mean(both, rows[row]) for row in _TABLE_4 if row in rows}
+    content.add(RESULTS, _table(means, rows), _figure(results, both))
+    gaps = [ours - theirs for theirs, ours in means.values()]
+    content.others.append(
+        f"In {_share(len(gaps), len(_TABLE_4))} means over sources, the mean absolute gap to "
+        f"Jin & Kann is {number(fmean(map(abs, gaps)))} points, and the mean gap "
+        f"{signed(fmean(gaps))}.{_correlation(list(both.values()))}"
+    )
+    for size, cells in sorted(grouped(both, lambda cell: cell.target_size).items()):
+        content.others += _orders(both, size, cells)
+
+
+def _mean(both: Pairs, cells: Sequence[Cell]) -> tuple[float, float]:
+    return fmean(both[cell][0] for cell in cells), fmean(both[cell][1] for cell in cells)
+
+
+def _share(some: int, every: int) -> str:
+    return f"all {every}" if some == every else f"{some} of the {every}"
+
+
+def _table(means: dict[Row, tuple[float, float]], rows: dict[Row, list[Cell]]) -> Table:
+    note = "Accuracy in percent. Both are means over the sources that this study has."
     table = Table("published", "Beside Jin & Kann's Table 4", note)
-    means = {}
-    for (size, condition), cells in grouped(both, lambda c: (c.target_size, c.condition)).items():
-        ours, theirs = means[size, condition] = [fmean(both[c][i] for c in cells) for i in (0, 1)]
+    for (size, condition), (theirs, ours) in means.items():
+        sources, gap = len(rows[size, condition]), ours - theirs
+        texts = str(sources), number(ours), number(theirs), signed(gap)
         table.add(
             {"Size": f"{size:,}", "Condition": condition},
-            {
-                "Sources": str(len(cells)),
-                "Here": number(ours),
-                "Published": number(theirs),
-                "Gap": signed(ours - theirs),
-            },
-            {
-                "target_size": size,
-                "condition": condition,
-                "sources": len(cells),
-                "accuracy": ours,
-                "published": theirs,
-                "gap": ours - theirs,
-            },
+            dict(zip(("Sources", "Here", "Published", "Gap"), texts, strict=True)),
+            {"target_size": size, "condition": condition, "sources": sources}
+            | {"accuracy": ours, "published": theirs, "gap": gap},
         )
-    content.add(RESULTS, table)
-    gaps = [ours - theirs for ours, theirs in means.values()]
-    content.others.append(
-        f"Beside Jin & Kann, the mean gap of the {counted(len(gaps), 'mean')} over sources is "
-        f"{signed(fmean(gaps))} points ({number(fmean(map(abs, gaps)))} in absolute size)."
-        + _correlation(list(both.values()))
-    )
-    for size, keys in grouped(means, lambda key: key[0]).items():
-        here, there = (_order({key[1]: means[key][side] for key in keys}) for side in (0, 1))
-        if len(keys) > 1:
-            same = "as in the paper" if here == there else f"and in the paper {there}"
-            content.others.append(f"With {size:,} examples the conditions rank {here}, {same}.")
+    return table
+
+
+def _figure(results: Results, both: Pairs) -> Figure:
+    panels = {
+        f"{size:,} examples": {
+            source: [both[cell] for cell in alike]
+            for source, alike in grouped(cells, lambda cell: cell.source).items()
+        }
+        for size, cells in grouped(both, lambda cell: cell.target_size).items()
+    }
+    labels = "Jin & Kann's accuracy (%)", f"{results.quantity.capitalize()} here (%)"
+    note = "A point for each source and condition. On the dotted line the two would agree."
+    draw = functools.partial(against_diagonal, panels, *labels)
+    return Figure("published", "Each cell beside the published one", note, draw)
 
 
 def _correlation(pairs: list[tuple[float, float]]) -> str:
-    try:
-        value = correlation(*zip(*pairs, strict=True))
-    except StatisticsError:  # one side never varies
+    if len(pairs) < 3 or any(len(set(side)) == 1 for side in zip(*pairs, strict=True)):
         return ""
-    text = f" Over the {len(pairs)} transfer cells, Pearson's correlation is {number(value, 2)}."
-    return text * (len(pairs) > 2)
+    cells = _share(len(pairs), len(_TABLE_4) * len(_SOURCES))
+    value = number(correlation(*zip(*pairs, strict=True)), 2)
+    return f" Over {cells} transfer cells, Pearson's correlation is {value}."
+
+
+def _orders(both: Pairs, size: int, cells: list[Cell]) -> list[str]:
+    """On the sources that all conditions have, for an unfinished study may have others in each."""
+    conditions = grouped(cells, lambda cell: cell.condition)
+    common = set.intersection(*({c.source for c in alike} for alike in conditions.values()))
+    if len(conditions) < 2 or not common:
+        return []
+    means = {
+        name: _mean(both, [cell for cell in alike if cell.source in common])
+        for name, alike in conditions.items()
+    }
+    there, here = (_order({name: pair[side] for name, pair in means.items()}) for side in (0, 1))
+    sources = [source for source in _SOURCES if source in common]
+    scope = f", for {listed(sources)}," * (len(sources) < len(_SOURCES))
+    same = "as in the paper" if here == there else f"and in the paper {there}"
+    return [f"With {size:,} examples{scope} the conditions rank {here}, {same}."]
 
 
 def _order(means: dict[str, float]) -> str:

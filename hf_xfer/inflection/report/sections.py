@@ -8,7 +8,7 @@ from ...errors import UserError
 from ...reporting import method, rivals
 from ...reporting.content import AXES, HELP, METHOD, RESULTS, Content
 from ...reporting.transfer import Transfer
-from ...reporting.trends import heat_map, size_curves
+from ...reporting.trends import gain_map, size_curves
 from ...reporting.wording import listed, percent
 from ...studies.records import Manifest
 from ..conditions import ORIGINAL, parse_condition
@@ -17,6 +17,8 @@ from . import accuracy, caveats, choice, mechanisms, published
 from .details import add_details
 from .results import Results
 
+_WAYS = {ORIGINAL: "{}", "romanize": "transliterated {}"}  # of giving a source as a help
+
 
 def inflection_content(
     manifest: Manifest, records: Sequence[InflectionRecord], folder: Path | None
@@ -24,7 +26,8 @@ def inflection_content(
     """`records` has a finished run. Without `folder`, the report has none of the user's rows."""
     results, content = Results(manifest, records), Content()
     if results.grid.is_sweep:
-        content.add(RESULTS, accuracy.sweep_table(results))
+        conditions = method.conditions_table(results.grid, _built_in_description)
+        content.add(RESULTS, accuracy.sweep_table(results), conditions)
         content.verdict = _sweep_verdict(results)
     else:
         _add_results(content, results)
@@ -38,7 +41,6 @@ def inflection_content(
     add_details(content, results, folder)
     content.add(
         METHOD,
-        method.conditions_table(results.grid, _built_in_description),
         method.training_table(results.grid, lambda run: run.stopping),
         caveats.held_out_table(results),
     )
@@ -47,20 +49,23 @@ def inflection_content(
 
 def _add_results(content: Content, results: Results) -> None:
     grid, measure = results.grid, results.compared
-    transfer = Transfer(grid, [measure], [ORIGINAL], {"copy": "random strings"})
+    transfer = Transfer(grid, [measure], _WAYS, {"copy": "random strings"})
     content.verdict, content.figure = transfer.verdict(), transfer.figure()
     if results.unread and not transfer.gains:
         content.verdict = "This study cannot say whether a source helps: none had any weight."
     content.caveats += transfer.caveats() + transfer.limits()
     content.add(
         RESULTS,
-        heat_map(grid, "matrix", "Gain by target and source", transfer.gains),
+        gain_map(transfer),
         accuracy.main_table(results),
+        method.conditions_table(grid, _built_in_description),
         accuracy.accuracy_figure(results),
         accuracy.saved_models_table(results),
     )
     content.add(HELP, *transfer.tables())
-    unperturbed = [cell for cell in grid.runs if cell.condition == ORIGINAL]
+    # Where nothing was learnt, an order of sources would be one of noise.
+    unlearnt = results.unlearnt()
+    unperturbed = [c for c in grid.runs if c.condition == ORIGINAL and c.target not in unlearnt]
     choice.add_ranking(content, results, unperturbed)
     rivals.add_sources(content, grid, measure, unperturbed)
     choice.add_overlap(

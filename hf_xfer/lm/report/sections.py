@@ -6,28 +6,23 @@ from pathlib import Path
 
 from ...reporting import method, rivals
 from ...reporting.cells import Cell, Grid, Terms
-from ...reporting.content import AXES, DETAILS, HELP, METHOD, RESULTS, WHY, Content, Table
+from ...reporting.content import AXES, DETAILS, HELP, METHOD, RESULTS, WHY, Content
 from ...reporting.contrasts import compare, contrast_table, corrected
 from ...reporting.measures import Measure
 from ...reporting.transfer import MATCHED, Transfer
-from ...reporting.trends import heat_map, learning_curves, size_curves
-from ...reporting.wording import listed, number
+from ...reporting.trends import gain_map, learning_curves, size_curves
+from ...reporting.wording import listed
 from ...studies.records import Manifest
 from ..conditions import CONDITIONS, JOINT
 from ..records import LanguageModelRecord
+from . import published
 from .agreement import Agreement
 from .perplexity import perplexity_measure, perplexity_table
 from .probe import add_probe
 
 _PRETRAIN, _SHUFFLED = "pretrain", "shuffled"
-_TERMS = Terms("tokens", "tokens", ["none", MATCHED, JOINT, _PRETRAIN, _SHUFFLED])
-# Dhar & Bisazza (2018), Table 1 and section 4: original, nonce, perplexity.
-_DHAR_BISAZZA = {
-    ("unigram", ""): (54.9, 54.5, None),
-    ("Italian", "10M"): (80.7, 79.9, 55.6),
-    ("French + Italian", "80M + 8 \u00d7 10M"): (82.4, 77.5, 69.9),
-    ("Italian, large", "80M"): (88.2, 82.6, None),
-}
+_TERMS = Terms("target tokens", "tokens", ["none", MATCHED, JOINT, _PRETRAIN, _SHUFFLED])
+_WAYS = {JOINT: "{}", _PRETRAIN: "{} by pre-training"}  # of giving a source so that it helps
 LanguageModelGrid = Grid[LanguageModelRecord]
 
 
@@ -38,7 +33,7 @@ def language_model_content(
     grid, content = Grid(manifest, records, _TERMS), Content()
     agreement, perplexity = Agreement(grid), perplexity_measure(grid)
     by_agreement, by_perplexity = (
-        Transfer(grid, measures, [JOINT, _PRETRAIN], {_SHUFFLED: "the shuffled source"})
+        Transfer(grid, measures, _WAYS, {_SHUFFLED: "the shuffled source"})
         for measures in (agreement.measures, [perplexity])
     )
     main = by_agreement if agreement.measures else by_perplexity
@@ -47,11 +42,11 @@ def language_model_content(
     content.caveats += main.caveats() + main.limits(always=True) + list(agreement.caveats())
     content.add(
         RESULTS,
-        heat_map(grid, "matrix", "Gain by target and source", main.gains),
+        gain_map(main),
         agreement.table(),
         agreement.figure(),
         perplexity_table(grid, perplexity),
-        _published() if manifest.published == "dhar-bisazza-2018" else None,
+        method.conditions_table(grid, _description),
     )
     content.add(HELP, *main.tables())
     if agreement.measures:
@@ -67,12 +62,14 @@ def language_model_content(
             "This folder records perplexity and the probe as totals alone, so they have no "
             "intervals or tests."
         )
+    if manifest.published == "dhar-bisazza-2018":
+        published.add_comparison(content, by_agreement)
     add_probe(content, grid)
     note = " While pre-training, the dev text is the source's."
     note *= any(cell.condition == _PRETRAIN for cell in grid.runs)
     curves = learning_curves(grid, "Dev perplexity", _dev_perplexities, note)
     content.add(DETAILS, *agreement.breakdowns(), curves)
-    content.add(METHOD, method.conditions_table(grid, _description), method.training_table(grid))
+    content.add(METHOD, method.training_table(grid))
     return content
 
 
@@ -114,16 +111,6 @@ def _add_baseline(content: Content, grid: LanguageModelGrid, agreement: Agreemen
     else:
         content.others.insert(0, content.verdict)
         content.verdict = finding
-
-
-def _published() -> Table:
-    note = "On Wikipedia, with 650 hidden units, 50,000 words a language and all 1,190 items."
-    table = Table("published", "Dhar & Bisazza's figures", note)
-    for (model, tokens), values in _DHAR_BISAZZA.items():
-        data = dict(zip(("original", "nonce", "perplexity"), values, strict=True))
-        numbers = {name.title(): number(value) for name, value in data.items()}
-        table.add({"Model": model, "Tokens": tokens}, numbers, {"model": model, **data})
-    return table
 
 
 def _dev_perplexities(run: LanguageModelRecord) -> list[float | None]:

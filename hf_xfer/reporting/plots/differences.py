@@ -34,7 +34,8 @@ def forest(rows: Sequence[Difference], axis_label: str) -> Figure:
     groups = grouped(rows, lambda row: row.group)
     lines = len(rows) + 1.2 * sum(map(bool, groups))
     names, headings = max(inches(row.name) for row in rows), 1.15 * max(map(inches, groups))
-    figure = Figure((max(4.6, 3.4 + names, headings), 0.6 + 0.22 * lines), layout="constrained")
+    height = 0.6 + lines * (0.22 if lines < 24 else 0.165)
+    figure = Figure((max(4.6, 3.2 + names, headings), height), layout="constrained")
     axis = figure.subplots()
     places: list[float] = []
     y = -1.0
