@@ -72,9 +72,10 @@ class AttentionMaps:
 
 
 Block = Table | Figure | AttentionMaps
-# The page's sections, in order.
-RESULTS, HELP, AXES = "Results", "Does the source help?", "What does it depend on?"
+# The page's sections.
+RESULTS, HELP, AXES = "Results", "Which source helps?", "What does it depend on?"
 WHY, DETAILS, METHOD = "Where does the gain come from?", "A closer look", "Method"
+_ORDER = RESULTS, HELP, AXES, WHY, DETAILS, METHOD
 
 
 @dataclass
@@ -83,7 +84,7 @@ class Content:
     notices: list[str] = field(default_factory=list)  # of runs that are missing or failed
     figure: Figure | None = None  # of the verdict
     caveats: list[str] = field(default_factory=list)
-    others: list[str] = field(default_factory=list)  # the remaining findings
+    found: dict[str, list[str]] = field(default_factory=dict)  # other findings, by section
     added: dict[str, list[Block]] = field(default_factory=dict)
 
     def add(self, section: str, *blocks: Block | None) -> None:
@@ -91,10 +92,17 @@ class Content:
             if block and (not isinstance(block, Table) or block.shown):
                 self.added.setdefault(section, []).append(block)
 
+    def find(self, section: str, *findings: str) -> None:
+        """Add sentences that open a section, whose tables must bear them out."""
+        self.found.setdefault(section, []).extend(findings)
+
     @property
     def sections(self) -> dict[str, list[Block]]:
-        order = (RESULTS, HELP, AXES, WHY, DETAILS, METHOD)
-        return {section: self.added[section] for section in order if section in self.added}
+        return {section: self.added[section] for section in _ORDER if section in self.added}
+
+    @property
+    def others(self) -> list[str]:
+        return [finding for section in _ORDER for finding in self.found.get(section, [])]
 
     @property
     def findings(self) -> list[str]:

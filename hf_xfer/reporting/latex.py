@@ -40,24 +40,23 @@ _OTHER_SCRIPT_MACRO = (
 
 
 def as_latex(table: Table) -> str:
-    header, *rows = table.lines
-    widths = _column_widths(header, rows, table.labels)
+    (header, *rows), labels = table.lines, table.labels
+    widths = _column_widths(header, rows, labels)
     parts = [
         (columns, some)
-        for columns in _column_groups(widths, table.labels)
+        for columns in _column_groups(widths, labels)
         for some in _row_groups(rows, widths)
     ]
     floats = []
     for number, (columns, some) in enumerate(parts, 1):
         kind = "table" if sum(widths[i] + _GAP for i in columns) <= _COLUMN else "table*"
         head, *body = (
-            " & ".join(_box(row[i], widths[i], i < table.labels, row is header) for i in columns)
-            + r" \\"
+            " & ".join(_box(row[i], widths[i], i < labels, row is header) for i in columns) + r" \\"
             for row in (header, *some)
         )
         part = f" (part {number} of {len(parts)})" * (len(parts) > 1)
         caption = f"{table.title}{part}. {table.note * (number == 1)}"
-        alignment = "".join("l" if i < table.labels else "r" for i in columns)
+        alignment = "".join("l" if i < labels else "r" for i in columns)
         floats += [
             rf"\begin{{{kind}}}[tp]",
             rf"\centering\fontsize{{8}}{{10}}\selectfont\setlength{{\tabcolsep}}{{{_GAP // 2}pt}}",

@@ -52,13 +52,14 @@ def add_sources(content: Content, grid: Grid[Any], measure: Measure, cells: Sequ
     if len(leads) <= _MOST_SPELT_OUT:
         if leads:
             clauses = "; ".join(_lead(grid, lead) for lead in leads)
-            content.others.append(f"In {measure.phrase}, {clauses}.")
+            content.find(HELP, f"In {measure.phrase}, {clauses}.")
         return
     clear = [lead[0].cell for lead in leads if all(each.direction > 0 for each in lead)]
     names = listed([cell.source + where(grid, cell) for cell in clear], "; ")
-    content.others.append(
+    content.find(
+        HELP,
         f"In {measure.phrase}, one source is significantly ahead of all others in "
-        f"{len(clear):,} of {len(leads):,} settings{': ' * bool(clear)}{names}."
+        f"{len(clear):,} of {len(leads):,} settings{': ' * bool(clear)}{names}.",
     )
 
 
@@ -92,7 +93,8 @@ def add_recipes(content: Content, grid: Grid[Any], measure: Measure, cells: Sequ
         outcome = f"significantly better in {better:,} and worse in {worse:,}"
         if all(each.p_value is None for each in pair):
             outcome = "none can be tested"
-        content.others.append(
+        content.find(
+            AXES,
             f"Against {earlier}, the recipe {later} gives {extent}{measure.unit} in "
-            f"{counted(len(pair), 'cell')}: {outcome}."
+            f"{counted(len(pair), 'cell')}: {outcome}.",
         )

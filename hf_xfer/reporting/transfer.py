@@ -149,7 +149,7 @@ class Transfer:
             does = "does better" if worst.direction < 0 else does
             case = f"{self.subject(worst)} gives {worst.figures(judged=True)}"
             if len(unproven) > 1:
-                share = f"{len(family) - len(unproven):,} of the {len(family):,} gains"
+                share = f"{len(family) - len(unproven) or 'none'} of the {len(family):,} gains"
                 case = f"{share} stay significant. At worst, {case}"
             caveats.append(f"A control {does}. Against {self.words[control]} ({control}), {case}.")
         return caveats

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import jinja2
 from filelock import FileLock
+from markupsafe import Markup
 
 from ..errors import UserError
 from ..io import escaping
@@ -24,7 +25,9 @@ from .tables import as_csv, as_markdown
 from .wording import counted, listed
 
 log = logging.getLogger(__name__)
+_CODE = re.compile("[a-z]{2,3}")
 _TABLE_FORMATS = {"md": as_markdown, "tex": as_latex, "csv": as_csv}
+_HYPHENATED = re.compile(r"\b[a-z](?:-[a-z]{1,8}){1,2}\b")
 _LINKED_FILE = re.compile(rf'href="{REPORT_FILES}/((?:table|figure)-[\w-]+\.\w+)"')
 
 
@@ -87,7 +90,8 @@ def _write_figure(figure: Figure, files: Path) -> Image:
 
 
 def _targets(manifest: Manifest) -> str:
-    names = list(manifest.identity.targets)
+    # A code such as `it` would read as a word.
+    names = [f"\u201c{n}\u201d" if _CODE.fullmatch(n) else n for n in manifest.identity.targets]
     return listed(names) if len(names) <= 4 else f"these {len(names):,} languages"
 
 
@@ -107,5 +111,10 @@ def _templates() -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True
     )
-    environment.filters["text"] = escaping.html
+    environment.filters |= {"text": escaping.html, "prose": _prose}
     return environment
+
+
+def _prose(text: str) -> Markup:
+    """A name such as `l-emb-sep` must not break across lines."""
+    return Markup(_HYPHENATED.sub(r'<span class="word">\g<0></span>', escaping.html(text)))

@@ -147,13 +147,13 @@ def unproven(tables):
 
 
 @checks(
-    r"A control (.*?)\. Against .*? \((\w+)\), (?:(\d+) of the (\d+) gains .* At worst, )?"
+    r"A control (.*?)\. Against .*? \((\w+)\), (?:(?:none|(\d+)) of the (\d+) gains .* At worst, )?"
     rf"(.*) gives {FIGURES}\."
 )
 def control(tables, does, name, some, every, subject, *figures):
     failed, checked = (where(rows, other_condition=name) for rows in unproven(tables))
     check_figures(row := the_row(checked, subject), *figures)
-    assert row in failed and (int(every) - int(some) if every else 1) == len(failed)
+    assert row in failed and (int(every) - int(some or 0) if every else 1) == len(failed)
     assert not every or int(every) == len(checked)
     assert (does == "does better") == bool(where(failed, verdict="loss"))
     assert (does == "may do as well") == all(benefit(each) > 0 for each in failed)

@@ -7,17 +7,17 @@ from ...reporting.cells import Cell, grouped
 from ...reporting.content import Figure, Plain, Table
 from ...reporting.measures import Point
 from ...reporting.plots import levels
-from ...reporting.plots.base import MOST_SERIES
+from ...reporting.plots.base import MOST_SERIES, NO_SOURCE
 from ...reporting.wording import deviation, mean_and_deviation, number, percent, span
 from .published import published_accuracy
 from .results import Results
 
-_RULES, _NO_SOURCE = "rule baseline", "no source"
+_RULES = "rule baseline"
 _MOST_PANELS, _MOST_ROWS = 6, 30
 
 
 def _column(cell: Cell) -> str:
-    return cell.source if cell.has_source else _NO_SOURCE
+    return cell.source if cell.has_source else NO_SOURCE
 
 
 def _data(results: Results, cell: Cell, values: list[float]) -> dict[str, Plain]:
@@ -61,9 +61,7 @@ def main_table(results: Results) -> Table:
     table = Table("accuracy", f"{results.quantity.capitalize()} in percent", note)
     is_matrix = len(grid.targets) > 1
     controls = _by_condition(results, [cell for cell in grid.runs if not cell.has_source])
-    blank = dict.fromkeys(
-        [*([_RULES, *controls] if is_matrix else [_NO_SOURCE]), *grid.sources], ""
-    )
+    blank = dict.fromkeys([*([_RULES, *controls] if is_matrix else [NO_SOURCE]), *grid.sources], "")
     for alone, cells in grouped(grid.runs, lambda cell: cell.alone).items():
         rows: dict[str, dict[str, str]] = {}
         beside: dict[str, str] = {}  # the columns of a matrix that no source enters
@@ -72,7 +70,7 @@ def main_table(results: Results) -> Table:
             if is_matrix:
                 beside[_RULES] = mean_and_deviation(rules)
             else:
-                rows[_RULES] = {_NO_SOURCE: mean_and_deviation(rules)}
+                rows[_RULES] = {NO_SOURCE: mean_and_deviation(rules)}
         for condition, alike in _by_condition(results, cells).items():
             table.data += [_data(results, cell, results.accuracies(cell)) for cell in alike]
             if is_matrix and condition in controls:

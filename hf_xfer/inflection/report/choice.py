@@ -45,7 +45,7 @@ def add_ranking(content: Content, results: Results, cells: Sequence[Cell]) -> No
             )
     content.add(HELP, table)
     if len(groups) == 1:  # several rankings are easier to read in the table
-        content.others += sentences
+        content.find(HELP, *sentences)
 
 
 def add_overlap(content: Content, results: Results, gains: Sequence[Contrast]) -> None:
@@ -121,7 +121,8 @@ def _add_correlations(
     content.add(AXES, table)
     if parts:
         outcome = f"significant for {listed(significant)}" if significant else "not significant"
-        content.others.append(
+        content.find(
+            AXES,
             "Within a target, the rank correlation of a source's gain with what it shares is "
-            f"{listed(parts)}: {outcome}."
+            f"{listed(parts)}: {outcome}.",
         )

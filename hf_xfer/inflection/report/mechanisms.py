@@ -46,7 +46,11 @@ def add_mechanisms(content: Content, results: Results, transfer: Transfer) -> No
     grid = results.grid
     # A source's conditions share their contrasts, so one cell stands for them all.
     places = dict.fromkeys(c._replace(condition=ORIGINAL) for c in grid.runs if c.source_size)
-    family = corrected(each for cell in places for each in _mechanisms_of(results, cell))
+    tested = {cell: list(_mechanisms_of(results, cell)) for cell in places}
+    family = corrected(each for some in tested.values() for each in some)
+    # Sources share the contrasts of two controls, and the family has each of those once.
+    by_sides = {(each.cell, each.other): each for each in family}
+    by_gain = {cell: [by_sides[c.cell, c.other] for c in some] for cell, some in tested.items()}
     asked = {each.question for each in family}
     notes = [reason for mechanism, reason in _REASONS.items() if mechanism in asked]
     if any(c.question in _REASONS and grid.has_more_updates(c.cell, c.other) for c in family):
@@ -56,7 +60,7 @@ def add_mechanisms(content: Content, results: Results, transfer: Transfer) -> No
 
     # Only a gain has an explanation.
     helping = [c for c in transfer.gains if c.direction > 0 and c.cell.condition == ORIGINAL]
-    own = [[each for each in family if _bears_on(each.cell, gain.cell)] for gain in helping]
+    own = [by_gain[gain.cell] for gain in helping]
     if len(helping) > _MOST_SENTENCES:
         bearing = {id(each): each for some in own for each in some}.values()
         counts = [
@@ -66,28 +70,24 @@ def add_mechanisms(content: Content, results: Results, transfer: Transfer) -> No
         ]
         if bearing:
             named = listed(counts, most=len(counts)) or "none of the mechanisms that were tested"
-            content.others.append(f"Where a source helps, a significant gain comes from {named}.")
+            content.find(WHY, f"Where a source helps, a significant gain comes from {named}.")
         return
     unexplained = []
     for gain, some in zip(helping, own, strict=True):
         shown = sorted((c for c in some if c.direction > 0), key=lambda c: -c.result.value)
         if shown:
             named = listed([f"{c.question} ({c.difference})" for c in shown], most=len(shown))
-            content.others.append(
-                f"For {transfer.subject(gain)}, a significant gain comes from {named}."
+            content.find(
+                WHY, f"For {transfer.subject(gain)}, a significant gain comes from {named}."
             )
         elif some:
             unexplained.append(transfer.subject(gain))
     if unexplained:
-        content.others.append(
+        content.find(
+            WHY,
             "None of the mechanisms that were tested shows a significant gain for "
-            f"{' or '.join(unexplained)}."
+            f"{' or '.join(unexplained)}.",
         )
-
-
-def _bears_on(cell: Cell, helped: Cell) -> bool:
-    is_alike = (cell.alone, cell.source_size) == (helped.alone, helped.source_size)
-    return is_alike and (cell.source == helped.source or not cell.has_source)
 
 
 def add_perturbations(content: Content, results: Results) -> None:
@@ -106,7 +106,7 @@ def add_perturbations(content: Content, results: Results) -> None:
         contrast_table(grid, "perturbations", title, family),
     )
     if family:
-        content.others.append(_extremes(results, family))
+        content.find(WHY, _extremes(results, family))
 
 
 def _condition(contrast: Contrast) -> str:

@@ -60,13 +60,14 @@ def add_comparison(content: Content, results: Results) -> None:
     means = {row: _mean(both, rows[row]) for row in _TABLE_4 if row in rows}
     content.add(RESULTS, _table(means, rows), _figure(results, both))
     gaps = [ours - theirs for theirs, ours in means.values()]
-    content.others.append(
-        f"In {_share(len(gaps), len(_TABLE_4))} means over sources, the mean absolute gap to "
+    content.find(
+        RESULTS,
+        f"Over {_share(len(gaps), len(_TABLE_4))} means of sources, the mean absolute gap to "
         f"Jin & Kann is {number(fmean(map(abs, gaps)))} points, and the mean gap "
-        f"{signed(fmean(gaps))}.{_correlation(list(both.values()))}"
+        f"{signed(fmean(gaps))}.{_correlation(list(both.values()))}",
     )
     for size, cells in sorted(grouped(both, lambda cell: cell.target_size).items()):
-        content.others += _orders(both, size, cells)
+        content.find(RESULTS, *_orders(both, size, cells))
 
 
 def _mean(both: Pairs, cells: Sequence[Cell]) -> tuple[float, float]:
@@ -86,8 +87,14 @@ def _table(means: dict[Row, tuple[float, float]], rows: dict[Row, list[Cell]]) -
         table.add(
             {"Size": f"{size:,}", "Condition": condition},
             dict(zip(("Sources", "Here", "Published", "Gap"), texts, strict=True)),
-            {"target_size": size, "condition": condition, "sources": sources}
-            | {"accuracy": ours, "published": theirs, "gap": gap},
+            {
+                "target_size": size,
+                "condition": condition,
+                "sources": sources,
+                "accuracy": ours,
+                "published": theirs,
+                "gap": gap,
+            },
         )
     return table
 

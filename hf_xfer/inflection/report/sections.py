@@ -34,7 +34,7 @@ def inflection_content(
     unlearnt = caveats.nothing_learnt(results)
     if len(results.unlearnt()) == len(results.grid.targets):
         # Differences between models that learnt nothing are no findings.
-        content.verdict, content.caveats, content.others = unlearnt, [], []
+        content.verdict, content.caveats, content.found = unlearnt, [], {}
     elif unlearnt:
         content.caveats.insert(0, unlearnt)
     content.caveats += caveats.caveats(results)

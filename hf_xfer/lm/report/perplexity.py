@@ -8,7 +8,7 @@ from ...reporting.cells import Grid, grouped
 from ...reporting.content import Table
 from ...reporting.measures import Perplexity
 from ...reporting.statistics import sample_of_totals
-from ...reporting.wording import number, percent
+from ...reporting.wording import MISSING, number, percent
 from ..records import LanguageModelRecord
 from .names import row_start
 
@@ -43,13 +43,14 @@ def perplexity_table(grid: Grid[LanguageModelRecord], measure: Perplexity) -> Ta
         leak = _mean([run.test_leak for run in runs])
         coverage = _mean([run.test_coverage for run in runs])
         labels, numbers = row_start(grid, cell)
-        numbers |= {
+        columns = {
             "Perplexity": str(level := measure.level(cell)),
             "Without <unk>": number(known),
             "Renormalised": number(own),
             "Leak (%)": percent(leak),
             "Known words (%)": percent(coverage),
         }
+        numbers |= {heading: text for heading, text in columns.items() if text != MISSING}
         data = cell._asdict() | level.data("perplexity")
         data |= {"without_unk": known, "renormalised": own}
         data |= {"leak": leak and 100 * leak, "known_words": coverage and 100 * coverage}

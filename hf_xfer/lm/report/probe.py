@@ -60,7 +60,8 @@ def add_probe(content: Content, grid: Grid[LanguageModelRecord]) -> None:
     tested = grouped((c for c in against_baselines if c.p_value is not None), lambda c: c.cell)
     if tested:
         above = sum(all(each.direction > 0 for each in pair) for pair in tested.values())
-        content.others.append(
+        content.find(
+            DETAILS,
             "A tagger fitted on the source is significantly above both of its baselines on the "
-            f"target in {above:,} of {counted(len(tested), 'cell')}."
+            f"target in {above:,} of {counted(len(tested), 'cell')}.",
         )

@@ -38,7 +38,7 @@ def add_comparison(content: Content, transfer: Transfer) -> None:
     finding = f"For Dhar & Bisazza, French gave {theirs}; here{where} the source gives {ours}."
     if all(abs(value) < each.detectable for _, value, each in cases):
         finding += " Differences as small as theirs are below what this study can detect."
-    content.others.append(finding)
+    content.find(RESULTS, finding)
 
 
 def _table() -> Table:

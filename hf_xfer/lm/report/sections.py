@@ -52,7 +52,7 @@ def language_model_content(
     if agreement.measures:
         content.add(HELP, *by_perplexity.tables("perplexity-", "Perplexity"))
         if by_perplexity.gains:
-            content.others.append(by_perplexity.verdict("in perplexity, "))
+            content.find(HELP, by_perplexity.verdict("in perplexity, "))
         _add_axes(content, grid, agreement.measures)
         _add_baseline(content, grid, agreement)
     first = main.measures[0]
@@ -109,7 +109,7 @@ def _add_baseline(content: Content, grid: LanguageModelGrid, agreement: Agreemen
     if len(unlearnt) < len({each.cell.target for each in family}):
         content.caveats.insert(0, finding)
     else:
-        content.others.insert(0, content.verdict)
+        content.found[HELP] = [content.verdict, *content.found.get(HELP, [])]
         content.verdict = finding
 
 

@@ -18,6 +18,7 @@ _COLOURS = [BLUE, ORANGE, "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#7A4E1D",
 _COLOURS += ["#000000", "#999999"]
 _MARKERS = "osD^v"
 MOST_SERIES = len(_COLOURS)
+NO_SOURCE = "no source"  # the name of a series
 _LONGEST_LABEL = 60
 _FONT = "DejaVu Sans"  # comes with matplotlib
 _STYLE: dict[Any, Any] = {
@@ -85,12 +86,15 @@ def inches(text: str) -> float:
 
 def looks(names: Iterable[str]) -> dict[str, dict[str, str]]:
     """A colour and a marker for each name, so that a figure also reads in grey."""
-    return {
+    coloured = dict.fromkeys(names)
+    # So a source has the same colour in figures with and without the controls.
+    neutral = {NO_SOURCE: {"color": INK, "marker": "o"}} if NO_SOURCE in coloured else {}
+    return neutral | {
         name: {
             "color": _COLOURS[place % MOST_SERIES],
             "marker": _MARKERS[(place + place // MOST_SERIES) % len(_MARKERS)],
         }
-        for place, name in enumerate(dict.fromkeys(names))
+        for place, name in enumerate(name for name in coloured if name != NO_SOURCE)
     }
 
 

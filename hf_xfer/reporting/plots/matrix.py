@@ -85,7 +85,7 @@ class _Map:
                 axis.text(x, y, text, ha="center", va="center", color="white" if is_dark else INK)
             elif direction:
                 stars.append((x, y))
-        look = {"cmap": self.colours.cmap, "norm": self.colours.norm}
+        look: dict[str, Any] = {"cmap": self.colours.cmap, "norm": self.colours.norm}
         axis.pcolormesh(xs, ys, values, **look, edgecolor="white", linewidth=4 * self.cell[1])
         if stars:
             axis.plot(*zip(*stars, strict=True), "*", color=INK, markersize=3, mew=0)
