@@ -11,6 +11,7 @@ from ..hub.locations import locate
 from ..inflection.cells import Bundles, bundles_of, in_table_order, read_cells, with_tags
 from ..inflection.cells import Cell as Cell
 from ..inflection.given_rows import Words, checked_words, name_of, questions_of, rows_of
+from ..inflection.grid import check_grid_path, write_grid
 from ..inflection.tags import parse_bundle
 from ..inflection.word_lists import Reading, Row, read_rows
 from ..io.sources import Location
@@ -140,6 +141,7 @@ def paradigm(
     pos: str | None = None,
     known: Words | None = None,
     ask: int | None = None,
+    out: Location | None = None,
     encoding: str = "utf-8",
     columns: str | None = None,
 ) -> list[Cell]:
@@ -153,6 +155,7 @@ def paradigm(
         pos: Keep only the cells with this tag, such as "V".
         known: Forms that you have: a word list, or tuples of `(lemma, form, tags)`. They are kept.
         ask: Return only so many predicted cells, the least certain first.
+        out: Also write the tables to this .xlsx or .csv file, as a grid to correct.
         encoding: The encoding of text files, such as "cp1252".
         columns: Which column of `known` is which, such as "lemma,tags,form".
 
@@ -167,6 +170,8 @@ def paradigm(
             print(cell.tags, cell.form, f"{cell.confidence:.0%}")
         ```
     """
+    if out:
+        check_grid_path(Path(out))
     given = [] if known is None else rows_of(known, Reading(encoding, columns))
     names = checked_words([lemmas] if isinstance(lemmas, str) else lemmas, "lemma")
     names = list(dict.fromkeys(names or [row.lemma for row in given]))
@@ -186,9 +191,12 @@ def paradigm(
         log.warning("This model is not calibrated: its confidences are raw probabilities.")
     with left_as_found():
         table = fill_tables(inflector, names, bundles, given)
-    if ask is None:
-        return table
-    return sorted((c for c in table if c.origin == "predicted"), key=lambda c: c.confidence)[:ask]
+    if ask is not None:
+        guesses = (cell for cell in table if cell.origin == "predicted")
+        table = sorted(guesses, key=lambda cell: cell.confidence)[:ask]
+    if out:
+        write_grid(Path(out), table, given, inflector.lexicon)
+    return table
 
 
 def _read_cells(location: Location, encoding: str) -> Bundles:

@@ -46,14 +46,26 @@ def paradigm(
     ask: Annotated[
         int | None, Option(min=1, help="List so many of the least certain cells.")
     ] = None,
+    out: Annotated[
+        str | None,
+        Option(metavar="FILE", help="Write a grid to correct (.xlsx or .csv), and print nothing."),
+    ] = None,
     encoding: Encoding = "utf-8",
+    columns: Columns = None,
 ) -> None:
     """Print inflection tables, with a confidence for each cell."""
-    print_rows(
-        hf_xfer.paradigm(
-            model, lemmas or (), cells=cells, pos=pos, known=known, ask=ask, encoding=encoding
-        )
+    table = hf_xfer.paradigm(
+        model,
+        lemmas or (),
+        cells=cells,
+        pos=pos,
+        known=known,
+        ask=ask,
+        out=out,
+        encoding=encoding,
+        columns=columns,
     )
+    print_rows([] if out else table)
 
 
 COMMANDS = [inflect, paradigm]

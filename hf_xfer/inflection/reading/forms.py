@@ -1,7 +1,8 @@
 """What stands in a form's place: one form, alternatives, a gap, or one of our own guesses."""
 
-import hashlib
+import functools
 import re
+import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher
@@ -18,22 +19,37 @@ _SEPARATORS = {"/": r" ?/ ?", ",": r" ?, ?", "~": r" ~ ", ";": r" ?; ?"}
 _MAY_BE_SEVERAL = re.compile("[/,~;]")
 _CONFIDENCE = re.compile(r"[01]([.,]\d+)?|\d([.,]\d+)?[eE]-\d+|\d+([.,]\d+)? ?%|")
 
-# A spreadsheet would take these for a formula, a number, a date or a truth value.
-_NOT_TEXT = re.compile(r"'*(?:[=+\-@].*|\d[\d.,/:%eE -]*|true|false)", re.IGNORECASE)
+_ABSENT = re.compile(r"[-\u2010-\u2015\u2212*\u2205]+|#DEF#")
+_BROKEN_MARK = re.compile(r"\(\?|\?\)| \(\)?$")
+SURE, LIKELY = 0.9, 0.5  # the least confidence of a guess with one question mark, and with two
+
+# A spreadsheet would take these for a formula, a number, a date or a truth value, and the reader
+# would take the last for a comment.
+_NOT_TEXT = re.compile(r"'*(?:[=+\-@].*|\d[\d.,/:%eE -]*|true|false|# .*)", re.IGNORECASE)
 
 
-def protected(text: str) -> str:
-    """For a CSV file: an apostrophe in front keeps `-ka` and `007` text."""
-    return f"'{text}" if _NOT_TEXT.fullmatch(text) else text
+def protected(text: str, *, is_text_cell: bool = False) -> str:
+    """An apostrophe in front keeps `-ka` and `007` text. A workbook's text cells need none."""
+    is_at_risk = not is_text_cell or text.startswith(("'", "#"))
+    return f"'{text}" if is_at_risk and _NOT_TEXT.fullmatch(text) else text
 
 
 def unprotected(text: str) -> str:
     return text[1:] if text.startswith("'") and _NOT_TEXT.fullmatch(text) else text
 
 
-def marked(form: str, confidence: float) -> str:
-    """A guess as a grid shows it. The less sure it is, the more question marks it has."""
-    return f"{form} ({'?' * (1 + (confidence < 0.9) + (confidence < 0.5))})".strip()
+def is_absent(gap: str) -> bool:
+    """Whether a gap says that there is no such form (--), and not that it is unknown (?)."""
+    return bool(_ABSENT.fullmatch(gap))
+
+
+def doubt(confidence: float) -> int:
+    """How many question marks a guess gets."""
+    return 1 + (confidence < SURE) + (confidence < LIKELY)
+
+
+def marked(form: str, question_marks: int) -> str:
+    return f"{form} ({'?' * question_marks})".strip()
 
 
 def is_guess(text: str) -> bool:
@@ -47,29 +63,43 @@ def unmarked(text: str) -> str:
 class GuessRecord:
     """Tells an untouched guess from one that was corrected with its (?) left in place.
 
-    A grid's last column holds a short digest of each guess's heading and form. Where the digests
-    say nothing, because the column was deleted or a heading was renamed, the mark alone decides.
-    So no change to a grid's shape can turn a guess into a fact.
+    A grid's last column repeats each guess of its line, after a number that stands for the
+    heading. The copies are plain text, so a search-and-replace or a lossy encoding changes both
+    alike. Where the record says nothing, because the column was deleted or a heading was renamed,
+    the mark alone decides. So no change to a grid as a whole turns a guess into a fact.
     """
 
-    def __init__(self, entries: Iterable[str]) -> None:
-        self.count = 0
-        self._forms: dict[str, set[str]] = defaultdict(set)
-        for heading, form in re.findall(r"h(\w{5})-(\w{6})", " ".join(entries)):
-            self._forms[heading].add(form)
-            self.count += 1
+    def __init__(self, texts: Iterable[str]) -> None:
+        self._guesses: dict[str, set[str]] = defaultdict(set)
+        for text in texts:
+            _, *parts = re.split(r"\[(\d{9})\]", text)
+            for code, form in zip(parts[::2], parts[1::2], strict=True):
+                self._guesses[code].add(form.strip())
 
     @staticmethod
-    def entry(heading: str, form: str) -> str:
-        return f"h{_digest(heading)[:5]}-{_digest(form)[:6]}"
+    def text_for(guesses: Iterable[tuple[str, str]]) -> str:
+        """The record of a line's headings and marked guesses."""
+        return " ".join(f"[{_code(heading)}] {unmarked(text)}" for heading, text in guesses)
 
-    def was_corrected(self, heading: str, form: str) -> bool:
-        guesses = self._forms.get(_digest(heading)[:5])
-        return guesses is not None and _digest(form)[:6] not in guesses
+    def typed_part(self, heading: str, text: str) -> str:
+        """What the user wrote in a cell. It is empty for an untouched guess."""
+        guesses = self._guesses.get(_code(heading))
+        if not is_guess(text) or guesses is None:
+            return text
+        if unmarked(text) in guesses:
+            return ""
+        *others, last = unmarked(text).split(" / ")
+        return " / ".join(others) if last in guesses else unmarked(text)
 
 
-def _digest(text: str) -> str:
-    return hashlib.sha256(clean(text).encode()).hexdigest()
+@functools.lru_cache(maxsize=20_000)
+def _code(heading: str) -> str:
+    return f"{zlib.crc32(clean(heading).encode()) % 10**9:09}"
+
+
+def refuse_broken_mark(form: str) -> None:
+    if _BROKEN_MARK.search(form):
+        raise UserError(f"'{form}' has a part of a guess's (?). Delete all of the mark, or none.")
 
 
 def has_our_columns(cells: Sequence[Any]) -> bool:
@@ -83,7 +113,8 @@ def has_our_columns(cells: Sequence[Any]) -> bool:
 
 def alternatives(text: str, lemma: str) -> list[str]:
     """The forms in `nalemo/nalemu`. A separator that the lemma has too is part of the word."""
-    if not _MAY_BE_SEVERAL.search(text):
+    # In a/b (?), the doubt may be about both.
+    if not _MAY_BE_SEVERAL.search(text) or (is_guess(text) and " / " not in text):
         return [text]
     separators = [pattern for mark, pattern in _SEPARATORS.items() if mark not in lemma]
     forms = re.split("|".join(separators or [" / "]), text)

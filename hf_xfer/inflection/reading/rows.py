@@ -41,6 +41,8 @@ def with_each_form(row: Row) -> list[Row]:
     stated = [form for form in each_form if not forms.is_guess(form)]
     if each_form[1:]:
         stated = [form for form in stated if not forms.GAP.fullmatch(form)]
+    for form in stated:
+        forms.refuse_broken_mark(form)
     return [
         checked_row(row.lemma, form, row.typed_tags, row.language, row.line)
         for form in stated or [""]
@@ -138,10 +140,8 @@ class Rows:
         has_record = layout.record is not None and bool(cell_of(line, layout.record))
         for column in layout.cells:
             heading = forms.unprotected(layout.headings[column])
-            form = forms.unprotected(_form_text(cells[column]))
-            if has_record and forms.is_guess(form):
-                is_corrected = self.record.was_corrected(heading, forms.unmarked(form))
-                form = forms.unmarked(form) if is_corrected else form
+            text = forms.unprotected(_form_text(cells[column]))
+            form = self.record.typed_part(heading, text) if has_record else text
             number = layout.lines_of_cells.get(column, line.number)
             bundle = f"{typed};{heading}" if typed and not _says(heading, typed) else heading
             # The limit is on each form, so it is checked once alternatives are apart.
@@ -149,7 +149,7 @@ class Rows:
             if form:
                 self._add(row)
             else:
-                self._leave_open(row, "empty cells")
+                self._leave_open(row, "guesses" if text else "empty cells")
 
     def _add(self, row: Row) -> None:
         rows = [row] if self.is_literal else with_each_form(row)
