@@ -154,10 +154,8 @@ def train_lm(
 
 def _listed(locations: Locations) -> list[Any]:
     is_one = isinstance(locations, str | os.PathLike) or is_table(locations)
-    return [
-        each if is_table(each) else os.fspath(each)
-        for each in ([locations] if is_one else locations)
-    ]
+    several: Any = [locations] if is_one else locations
+    return [each if is_table(each) else os.fspath(each) for each in several]
 
 
 def _name(lists: list[Any], fallback: str) -> str:

@@ -19,7 +19,7 @@ class InMemory(str):
     def records(self) -> Iterator[dict[str, Any]]:
         """One dict for each row."""
         is_frame = hasattr(self.table, "to_records")
-        return iter(self.table.to_dict("records") if is_frame else self.table)
+        yield from self.table.to_dict("records") if is_frame else self.table
 
 
 def is_table(value: Any) -> bool:

@@ -53,7 +53,8 @@ class Inflector(StrictModel, InflectorGenerationMixin):
     def unfilled(cls, config: InflectorConfig) -> Self:
         """A model whose weights have shapes but no memory, for the caller to assign."""
         with torch.device("meta"):
-            return cls(config).eval()
+            model: Self = cls(config).eval()
+        return model
 
     @classmethod
     @torch.no_grad()

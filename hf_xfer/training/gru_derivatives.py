@@ -9,6 +9,7 @@ tensors made there, so the last operation on each result stands outside.
 """
 
 import functools
+from collections.abc import Sequence
 from typing import Any
 
 import torch
@@ -34,7 +35,7 @@ def gru_slopes(
     return by_input, by_state, update
 
 
-def stack_steps(steps: list[tuple[Tensor, ...]]) -> list[Tensor]:
+def stack_steps(steps: Sequence[tuple[Tensor, ...]]) -> list[Tensor]:
     """Turn a tuple of [networks, words, ...] for each step into [networks, steps, words, ...]."""
     return [torch.stack(values, 1) for values in zip(*steps, strict=True)]
 

@@ -52,9 +52,9 @@ def _attend_backward(
     d_context: Tensor,
     values: Tensor,
     vector: Tensor,
+    d_keys: Tensor,
     weights: Tensor,
     sigmoids: Tensor,
-    d_keys: Tensor,
 ) -> tuple[Tensor, Tensor]:
     """Add one step's share to `d_keys`, and return the gradients of the query and of `vector`.
 
@@ -106,7 +106,7 @@ class _Scan(torch.autograd.Function):
                 by_gate = d_state.unsqueeze(-2)
                 d_input = d_input.mul_(by_gate).flatten(-2)
                 d_context = torch.baddbmm(d_context, d_input, to_context)
-                d_query, d_vector = _attend_backward(d_context, values, vector, *attended, d_keys)
+                d_query, d_vector = _attend_backward(d_context, values, vector, d_keys, *attended)
                 d_projected = torch.cat([d_gates.mul_(by_gate).flatten(-2), d_query], -1)
                 d_state = torch.baddbmm(d_output, d_projected, to_state).addcmul_(d_state, update)
                 gradients.append((d_projected, d_context, d_vector))

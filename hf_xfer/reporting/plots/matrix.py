@@ -80,7 +80,7 @@ class _Map:
             values[row, column] = value
             x, y = xs[column] + self.cell[0] / 2, ys[row] + self.cell[1] / 2
             if self.has_numbers:
-                is_dark = abs(self.colours.norm(value) - 0.5) > 0.36
+                is_dark = abs(np.ravel(self.colours.norm(np.array([value])))[0] - 0.5) > 0.36
                 text = signed(value) + "*" * bool(direction)
                 axis.text(x, y, text, ha="center", va="center", color="white" if is_dark else INK)
             elif direction:
