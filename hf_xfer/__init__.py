@@ -12,6 +12,8 @@ from wrapt import register_post_import_hook
 from .errors import UserError
 
 if TYPE_CHECKING:
+    from .api.analyzing import analyze as analyze
+    from .api.checking import check as check
     from .api.evaluating import evaluate as evaluate
     from .api.evaluating import probe as probe
     from .api.evaluating import surprisal as surprisal
@@ -39,6 +41,8 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 
 _HOMES = {
+    "api.analyzing": ("analyze",),
+    "api.checking": ("check",),
     "api.evaluating": ("evaluate", "probe", "surprisal"),
     "api.extending": ("register_perturbation", "register_recipe"),
     "api.inflecting": ("inflect", "open_inflector", "paradigm"),

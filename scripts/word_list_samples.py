@@ -1,6 +1,7 @@
 """Training and test rows for the measurements of inflectors, from the 2017 shared task's data."""
 
 import argparse
+import functools
 import json
 import random
 from collections import defaultdict
@@ -8,14 +9,20 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from spanish_tables import spanish_tables
+
 import hf_xfer
 from hf_xfer.inflection.word_lists import Reading, Row, read_rows
 from hf_xfer.io.files import write_json, write_text
 
-_FULLEST_TABLES, _MOST_CELLS, _TEST_ROWS = 100, 200, 1000
+LANGUAGES = """albanian arabic basque catalan czech danish dutch english french german hindi
+hungarian irish italian latin northern-sami polish portuguese quechua russian slovak spanish swedish
+turkish ukrainian urdu""".split()
+_MOST_CELLS, _TEST_ROWS = 200, 1000
 
 
 class Sample(NamedTuple):
+    language: str
     name: str
     train: list[Row]
     test: list[Row]
@@ -25,31 +32,35 @@ def task_rows(name: str) -> list[Row]:
     return read_rows(f"conll2017:{name}", Reading())
 
 
-def tables(language: str, seed: str) -> list[list[Row]]:
-    """All 12,000 rows by lemma, in a random order, with the fullest tables first."""
-    by_lemma, rng = defaultdict(list), random.Random(f"{language} {seed}")
+@functools.cache
+def _all_tables(language: str) -> list[list[Row]]:
+    by_lemma = defaultdict(list)
     for row in task_rows(language):
         by_lemma[row.lemma].append(row)
-    ranked = sorted(by_lemma.values(), key=len, reverse=True)
-    fullest, others = ranked[:_FULLEST_TABLES], ranked[_FULLEST_TABLES:]
-    shuffled = rng.sample(fullest, len(fullest)) + rng.sample(others, len(others))
-    return [rng.sample(table, min(len(table), _MOST_CELLS)) for table in shuffled]
+    return spanish_tables(by_lemma) if language == "spanish" else list(by_lemma.values())
 
 
-def whole_tables(language: str, seed: str, lemmas: int = 6) -> Sample:
+def tables(language: str, seed: str, fewest_forms: int = 25) -> list[list[Row]]:
+    """The task's 12,000 rows by lemma, with the tables and their rows in a random order."""
+    rng = random.Random(f"{language} {seed}")
+    full = [table for table in _all_tables(language) if len(table) >= fewest_forms]
+    return [rng.sample(each, min(len(each), _MOST_CELLS)) for each in rng.sample(full, len(full))]
+
+
+def whole_tables(language: str, seed: str, lemmas: int = 6, fewest_forms: int = 25) -> Sample:
     """A few tables less a sixth of their cells. Those cells and other lemmas are the test."""
-    every = tables(language, seed)
+    every = tables(language, seed, fewest_forms)
     train = [row for table in every[:lemmas] for row in table[len(table) // 6 :]]
     gaps = [row for table in every[:lemmas] for row in table[: len(table) // 6]]
     others = [row for table in every[lemmas:] for row in table]
     test = gaps + random.Random(seed).sample(others, _TEST_ROWS)
-    return Sample(f"{language}-{lemmas}-tables-{seed}", train, test)
+    return Sample(language, f"{language}-{lemmas}-tables-{seed}", train, test)
 
 
 def scattered(language: str, size: str, split: str) -> Sample:
     """The task's own files. `size` is low (100 rows) or medium (1,000)."""
     train, test = task_rows(f"{language}-train-{size}"), task_rows(f"{language}-{split}")
-    return Sample(f"{language}-{size}", train, test)
+    return Sample(language, f"{language}-{size}", train, test)
 
 
 def trained(sample: Sample, out: Path, **settings: Any) -> Path:

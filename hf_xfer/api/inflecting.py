@@ -129,7 +129,8 @@ def predict_and_warn(
     model, tokenizer, language = loaded.model, loaded.tokenizer, loaded.language
     with left_as_found():
         found = predict(model, tokenizer, rows, beams=beams, n_best=n_best, language=language)
-    warn_about_rows(tokenizer, language, name, rows, [best for best, *_ in found])
+    cut_off = [row for row, (best, *_) in zip(rows, found, strict=True) if best.cut_off]
+    warn_about_rows(tokenizer, language, name, rows, cut_off)
     return found
 
 
@@ -149,12 +150,15 @@ def paradigm(
 
     Args:
         model: A model's folder, a Hub id, or the result of `open_inflector`.
-        lemmas: One lemma or several. By default they are those of `known`.
+        lemmas: One lemma or several. By default they are those of `known`, and with `ask` also
+            those that the model trained on.
         cells: A file of tag bundles, one a line, or a word list. By default the cells are those
             that the model trained on, and those of `known`.
         pos: Keep only the cells with this tag, such as "V".
-        known: Forms that you have: a word list, or tuples of `(lemma, form, tags)`. They are kept.
-        ask: Return only so many predicted cells, the least certain first.
+        known: Forms that you have: a word list, or tuples of `(lemma, form, tags)`. They are
+            kept, and improve the guesses for their lemmas' other cells.
+        ask: Return so many cells to ask a speaker for, the most useful first, in place of whole
+            tables. Unless `cells` is given, some may have bundles that the word list lacks.
         out: Also write the tables to this .xlsx or .csv file, as a grid to correct.
         encoding: The encoding of text files, such as "cp1252".
         columns: Which column of `known` is which, such as "lemma,tags,form".
@@ -173,9 +177,11 @@ def paradigm(
     if out:
         check_grid_path(Path(out))
     given = [] if known is None else rows_of(known, Reading(encoding, columns))
-    names = checked_words([lemmas] if isinstance(lemmas, str) else lemmas, "lemma")
-    names = list(dict.fromkeys(names or [row.lemma for row in given]))
-    if not names:
+    asked_for = checked_words([lemmas] if isinstance(lemmas, str) else lemmas, "lemma")
+    names = list(dict.fromkeys(asked_for or [row.lemma for row in given]))
+    if ask is not None and not 1 <= ask <= limits.QUESTIONS:
+        raise UserError(f"--ask goes from 1 to {limits.QUESTIONS:,}.")
+    if not names and not ask:
         raise UserError("Give a lemma, or a table with --known.")
     listed = _read_cells(cells, encoding) if cells else None
     from ..inflection.paradigms import fill_tables
@@ -190,13 +196,32 @@ def paradigm(
     if not inflector.is_calibrated:
         log.warning("This model is not calibrated: its confidences are raw probabilities.")
     with left_as_found():
-        table = fill_tables(inflector, names, bundles, given)
-    if ask is not None:
-        guesses = (cell for cell in table if cell.origin == "predicted")
-        table = sorted(guesses, key=lambda cell: cell.confidence)[:ask]
+        if ask:
+            table = _questions(inflector, asked_for, bundles, given, ask, listed is None, pos)
+        else:
+            table = fill_tables(inflector, names, bundles, given)
     if out:
         write_grid(Path(out), table, given, inflector.lexicon)
     return table
+
+
+def _questions(
+    inflector: "OpenInflector",
+    lemmas: list[str],
+    bundles: Bundles,
+    given: list[Row],
+    count: int,
+    may_propose: bool,
+    pos: str | None,
+) -> list[Cell]:
+    from ..inflection.questions import cells_to_ask, next_questions
+
+    rows = [*inflector.lexicon, *given]
+    if not (lemmas := list(dict.fromkeys(lemmas or (row.lemma for row in rows)))):
+        raise UserError("This model came without its word list. Give lemmas, or --known FILE.")
+    cells = cells_to_ask(bundles, rows, count if may_propose else 0)
+    wanted = with_tags({cell.tags: cell.typed for cell in cells}, pos or "")
+    return next_questions(inflector, lemmas, [c for c in cells if c.tags in wanted], given, count)
 
 
 def _read_cells(location: Location, encoding: str) -> Bundles:

@@ -1,4 +1,4 @@
-"""The commands that use a trained inflector."""
+"""The commands that use a trained inflector, and the one that checks a word list."""
 
 from typing import Annotated
 
@@ -44,7 +44,7 @@ def paradigm(
         str | None, Option(metavar="FILE", help="A partly filled table to complete.")
     ] = None,
     ask: Annotated[
-        int | None, Option(min=1, help="List so many of the least certain cells.")
+        int | None, Option(min=1, help="List so many cells to ask a speaker for. Needs no lemmas.")
     ] = None,
     out: Annotated[
         str | None,
@@ -68,4 +68,28 @@ def paradigm(
     print_rows([] if out else table)
 
 
-COMMANDS = [inflect, paradigm]
+def analyze(
+    model: Model,
+    file: Annotated[str, Argument(help="One form a line, or a word list; - is standard input.")],
+    lemmas: Annotated[
+        str | None, Option(metavar="FILE", help="The only lemmas to choose from, one a line.")
+    ] = None,
+    n_best: Annotated[int, Option(help="Print up to so many analyses of a form.")] = 5,
+    encoding: Encoding = "utf-8",
+) -> None:
+    """Print each form's possible lemmas and tags, best first."""
+    print_rows(hf_xfer.analyze(model, file, lemmas=lemmas, n_best=n_best, encoding=encoding))
+
+
+def check(
+    file: Annotated[str, Argument(help="A word list; - is standard input.")],
+    top: Annotated[int, Option(help="Print up to so many suspects.")] = 30,
+    encoding: Encoding = "utf-8",
+    columns: Columns = None,
+) -> None:
+    """Print a word list's likely mistakes, worst first, with suggestions."""
+    suspects = hf_xfer.check(file, top=top, encoding=encoding, columns=columns)
+    print_rows((str(each.line), *each[1:5]) for each in suspects)
+
+
+COMMANDS = [inflect, paradigm, analyze, check]

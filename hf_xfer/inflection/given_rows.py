@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any
+from typing import Any, Literal
 
 from .. import limits
 from ..errors import UserError
@@ -10,7 +10,7 @@ from ..io.in_memory import InMemory, is_table
 from ..io.sources import Location
 from ..io.tables import clean
 from .reading.rows import checked_row, with_each_form
-from .word_lists import Reading, Row, read_questions, read_rows
+from .word_lists import Reading, Row, read_questions, read_rows, read_words
 
 Words = Location | Iterable[Any]
 _IN_MEMORY = "The words"
@@ -75,6 +75,17 @@ def _fields(item: Any) -> list[str]:
     if len(fields) != 3 or not all(isinstance(field, str) for field in fields):
         raise UserError(f"give (lemma, tags) or (lemma, form, tags) as text, not {item!r:.60}.")
     return list(map(clean, fields))
+
+
+def words_of(words: Words, encoding: str, role: Literal["lemma", "form"]) -> list[str]:
+    """The lemmas or the forms of a file or a table, or the texts of any other iterable."""
+    if isinstance(words, str | os.PathLike):
+        words = read_words(words, encoding, role)
+    elif is_table(words):
+        words = [record.get(role) for record in InMemory.of(words, 1).records()]
+    if not (checked := checked_words(words, role)):
+        raise UserError(f"Give at least one {role}.")
+    return checked
 
 
 def checked_words(words: Iterable[Any], kind: str) -> list[str]:

@@ -55,7 +55,7 @@ class OpenInflector:
 
 
 def warn_about_rows(
-    tokenizer: Any, language: str, name: str, rows: Sequence[Row], guesses: Sequence[Candidate]
+    tokenizer: Any, language: str, name: str, rows: Sequence[Row], cut_off: Sequence[Row]
 ) -> None:
     """Tell the user which rows the model could not read or finish."""
     unseen = with_unseen_symbols(tokenizer, rows, language)
@@ -72,8 +72,8 @@ def warn_about_rows(
         log.warning(
             "%d more rows have unseen symbols: %s", len(rest), _lines(row for row, _ in rest)
         )
-    if cut := [row for row, best in zip(rows, guesses, strict=True) if best.cut_off]:
-        log.warning("%d forms were cut off at the length limit: %s", len(cut), _lines(cut))
+    if cut_off:
+        log.warning("%d forms were cut off at the length limit: %s", len(cut_off), _lines(cut_off))
 
 
 def _lines(rows: Iterable[Row]) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from .cells import Bundles, Cell, Place
+from .completion.contest import complete
 from .open_inflector import OpenInflector, warn_about_rows
 from .word_lists import Row
 
@@ -20,22 +21,41 @@ def attested_forms(lexicon: Sequence[Row], given: Sequence[Row]) -> Attested:
     return attested
 
 
-def fill_tables(
-    inflector: OpenInflector, lemmas: Sequence[str], bundles: Bundles, given: Sequence[Row]
-) -> list[Cell]:
+def _guesses(
+    inflector: OpenInflector, gaps: Sequence[Row], attested: Attested
+) -> dict[Place, tuple[str, float]]:
+    """A form and a confidence for each gap. Forms that the model has not learnt are evidence."""
+    learnt = {(row.cell, row.form) for row in inflector.lexicon}
+    known = [Row(lemma, form, tags) for (lemma, tags), forms in attested.items() for form in forms]
+    with_news = {row.lemma for row in known if (row.cell, row.form) not in learnt}
+    plain = [row for row in gaps if row.lemma not in with_news]
+    helped = [row for row in gaps if row.lemma in with_news]
+    best = [guess for (guess,) in inflector.predict(plain)]
+    found = [*zip((each.form for each in best), inflector.confidences(plain, best), strict=True)]
+    found += complete(inflector, helped, known) if helped else []
+    cut_off = [row for row, guess in zip(plain, best, strict=True) if guess.cut_off]
+    warn_about_rows(inflector.tokenizer, inflector.language, "The table", gaps, cut_off)
+    return dict(zip((row.cell for row in plain + helped), found, strict=True))
+
+
+def fill_cells(inflector: OpenInflector, rows: Sequence[Row], given: Sequence[Row]) -> list[Cell]:
+    """What is known of each row's cell, or else a guess."""
     attested = attested_forms(inflector.lexicon, given)
-    rows = [
-        Row(lemma, "", tags, typed_tags=text) for lemma in lemmas for tags, text in bundles.items()
-    ]
-    gaps = [row for row in rows if row.cell not in attested]
-    best = [guess for (guess,) in inflector.predict(gaps)]
-    warn_about_rows(inflector.tokenizer, inflector.language, "The table", gaps, best)
-    guesses = iter(zip(best, inflector.confidences(gaps, best), strict=True))
+    guesses = _guesses(inflector, [row for row in rows if row.cell not in attested], attested)
     table = []
     for row in rows:
         if forms := attested.get(row.cell):
             table += [Cell(row.lemma, form, row.typed_tags, 1.0, forms[form]) for form in forms]
         else:
-            guess, confidence = next(guesses)
-            table.append(Cell(row.lemma, guess.form, row.typed_tags, confidence, "predicted"))
+            form, confidence = guesses[row.cell]
+            table.append(Cell(row.lemma, form, row.typed_tags, confidence, "predicted"))
     return table
+
+
+def fill_tables(
+    inflector: OpenInflector, lemmas: Sequence[str], bundles: Bundles, given: Sequence[Row]
+) -> list[Cell]:
+    rows = [
+        Row(lemma, "", tags, typed_tags=text) for lemma in lemmas for tags, text in bundles.items()
+    ]
+    return fill_cells(inflector, rows, given)

@@ -4,7 +4,7 @@ import logging
 import os
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from ..errors import UserError
 from ..io import sources
@@ -17,7 +17,7 @@ from .reading.bare_tables import bare_layout
 from .reading.distinctions import refuse_merged_cells
 from .reading.headed_tables import headed_layout
 from .reading.headings import by_heading
-from .reading.layout import Layout, NoLayoutError, filled_width, values
+from .reading.layout import Layout, NoLayoutError, cell_of, filled_width, values
 from .reading.rows import Rows
 from .reading.treebanks import treebank_layout
 from .row import Row
@@ -78,6 +78,21 @@ def read_rows(location: WordList, reading: Reading, *, need_forms: bool = True) 
 def read_questions(location: WordList, reading: Reading) -> list[Row]:
     """One row for each line of a list or each cell of a grid, whatever stands as its form."""
     return read_contents(location, reading, is_literal=True).every
+
+
+def read_words(location: Location, encoding: str, role: Literal["lemma", "form"]) -> list[str]:
+    """A file with one word on each line, or the lemmas or the forms of a word list."""
+    name = name_of(location)
+    if sources.is_hub(name) or sources.is_named(name) or plain_suffix(Path(name)) == ".conllu":
+        rows = read_rows(location, Reading(encoding), need_forms=role == "form")
+        return [getattr(row, role) for row in rows]
+    sheets = read_sheets(Path(name), encoding)
+    table = sheets[_sheet_with_words(name, sheets, None)]
+    if all(filled_width(line) == 1 for line in table):
+        # Only JSON Lines and Parquet have a line 0, with their column's name.
+        return [cell_of(line, 0) for line in table if line.number]
+    rows = _rows(name, _layout(name, table, None, [])).every
+    return [word for row in rows if (word := getattr(row, role))]
 
 
 def read_word_list(

@@ -1,0 +1,122 @@
+"""Which cells to ask a speaker for next, so that the answers teach the model most."""
+
+import heapq
+import math
+import random
+from collections import Counter, defaultdict
+from collections.abc import Container, Hashable, Iterable, Iterator, Sequence
+from itertools import chain, combinations, islice, zip_longest
+
+from .cells import Bundles, Cell, Place, Tags
+from .missing_cells import Proposal, missing_cells
+from .open_inflector import OpenInflector
+from .paradigms import fill_cells
+from .reading.forms import is_absent
+from .row import Row
+from .tags import DIMENSION
+
+_CANDIDATES, _CANDIDATES_A_QUESTION = 1_000, 10
+_LEAST_DOUBT = 0.25  # a form that the model is sure of may still be wrong, and teaches something
+
+
+def _word_classes(tags: Iterable[str]) -> set[str]:
+    """V.PTCP counts as a V."""
+    return {tag.partition(".")[0] for tag in tags if DIMENSION.get(tag) == "POS"}
+
+
+def cells_to_ask(bundles: Bundles, rows: Sequence[Row], count: int) -> list[Proposal]:
+    """The list's own bundles, and up to `count` that it implies. `rows` are the list."""
+    forms = Counter(row.tags for row in rows if row.form)
+    refused = {row.tags for row in rows if is_absent(row.gap)} - forms.keys()  # by the speaker
+    own = {tags: typed for tags, typed in bundles.items() if tags not in refused}
+    # While many bundles have been met only once, many have not been met at all (Good and Turing).
+    openness = (sum(forms[tags] <= 1 for tags in own) + 1) / (len(own) + 1)
+    implied = [
+        each._replace(chance=each.chance ** (2 - openness) * (0.25 + 0.75 * openness))
+        for each in missing_cells(own, count and count + len(refused))
+        if each.tags not in refused
+    ]
+    return [*(Proposal(tags, typed, 1.0) for tags, typed in own.items()), *implied]
+
+
+def _candidates(
+    lemmas: Sequence[str],
+    cells: Sequence[Proposal],
+    rows: Sequence[Row],
+    answered: Container[Place],
+    count: int,
+) -> list[Row]:
+    """A sample of the open cells, as even over the bundles as can be.
+
+    A lemma that `rows` show as a noun is not asked for the forms of a verb.
+    """
+    classes: dict[str, set[str]] = defaultdict(set)
+    for row in (row for row in rows if row.form):
+        classes[row.lemma] |= _word_classes(row.tags)
+    rng, size = random.Random(0), max(_CANDIDATES, _CANDIDATES_A_QUESTION * count)
+    shuffled = rng.sample(lemmas, len(lemmas))
+
+    def open_cells(cell: Proposal) -> Iterator[Row]:
+        wanted, start = _word_classes(cell.tags), rng.randrange(len(lemmas))
+        for at in range(len(lemmas)):
+            lemma = shuffled[start - at]
+            fits = not wanted or not classes[lemma] or wanted & classes[lemma]
+            if fits and (lemma, cell.tags) not in answered:
+                yield Row(lemma, "", cell.tags, typed_tags=cell.typed)
+
+    rounds = zip_longest(*map(open_cells, rng.sample(cells, len(cells))))
+    return list(islice(filter(None, chain.from_iterable(rounds)), size))
+
+
+def _parts(tags: Tags) -> list[Hashable]:
+    """What a form in this cell is an example of: each tag, and each two tags together."""
+    return [*tags, *combinations(tags, 2)]
+
+
+def _most_telling(
+    guesses: dict[Place, Cell], cells: Sequence[Proposal], rows: Sequence[Row], count: int
+) -> list[Cell]:
+    """Choose greedily. Each choice lowers the worth of others with its lemma, cell or tags."""
+    exists = {cell.tags: cell.chance for cell in cells}
+    in_cell = Counter(row.tags for row in rows if row.form)
+    examples: Counter[Hashable] = Counter()
+    for tags, number in in_cell.items():
+        examples.update(dict.fromkeys(_parts(tags), number))
+    asked: Counter[Hashable] = Counter()
+
+    def worth(place: Place) -> float:
+        lemma, tags = place
+        rarest = min(examples[part] for part in _parts(tags))
+        novelty = 1 / (1 + in_cell[tags] + asked[tags]) + 1 / (1 + rarest)
+        doubt = _LEAST_DOUBT + 1 - guesses[place].confidence
+        spread = math.sqrt((1 + asked[lemma]) * (1 + asked[tags]))
+        return exists[tags] * novelty * doubt / spread
+
+    # A worth only falls, so only the one on top of the heap needs bringing up to date.
+    heap = sorted((-worth(place), at, place) for at, place in enumerate(guesses))
+    chosen: list[Cell] = []
+    while heap and len(chosen) < count:
+        stale, at, place = heapq.heappop(heap)
+        if (fresh := -worth(place)) > stale:
+            heapq.heappush(heap, (fresh, at, place))
+            continue
+        chosen.append(guesses[place])
+        asked.update(place)
+        examples.update(_parts(place[1]))
+    return chosen
+
+
+def next_questions(
+    inflector: OpenInflector,
+    lemmas: Sequence[str],
+    cells: Sequence[Proposal],
+    given: Sequence[Row],
+    count: int,
+    skipped: Iterable[Place] = (),
+) -> list[Cell]:
+    """Up to `count` open cells with the model's guesses, the most useful first."""
+    rows = [*inflector.lexicon, *given]
+    answered = {*skipped, *(row.cell for row in rows if row.form or is_absent(row.gap))}
+    sample = _candidates(lemmas, cells, rows, answered, count)
+    guesses = zip((row.cell for row in sample), fill_cells(inflector, sample, given), strict=True)
+    return _most_telling(dict(guesses), cells, rows, count)

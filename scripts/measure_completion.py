@@ -1,0 +1,83 @@
+"""How much do a fifth of a lemma's forms improve `paradigm`'s guesses for the rest of its table?
+
+The lemmas are new to the model. The weights of completion were fitted on the dev languages, so the
+figures in docs/paradigms.md are for languages that they have never seen.
+"""
+
+import random
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from statistics import fmean
+
+from tabulate import tabulate
+from word_list_samples import Sample, command_line, scattered, tables, trained, whole_tables
+
+import hf_xfer
+from hf_xfer.inflection.row import Row
+
+_FEWEST_FORMS, _HIDDEN_CELLS, _MOST_TABLES, _SURE = 10, 1000, 100, 0.9
+
+
+def samples(split: str) -> list[Sample]:
+    if split == "dev":
+        low = ("arabic", "catalan", "czech", "irish", "turkish", "ukrainian")
+        return [
+            *(scattered(language, "low", split) for language in low),
+            *(scattered(language, "medium", split) for language in ("irish", "ukrainian")),
+            whole_tables("urdu", "dev1"),
+            whole_tables("ukrainian", "dev1", fewest_forms=12),
+        ]
+    varied = ("albanian", "northern-sami", "slovak", "spanish")
+    return [
+        *(scattered(language, size, split) for language in varied for size in ("low", "medium")),
+        *(whole_tables(each, "test1") for each in ("basque", "hindi", "quechua", "spanish")),
+    ]
+
+
+def partial_tables(sample: Sample, shares: Sequence[float]) -> Iterator[tuple[list, list]]:
+    """The given and the hidden rows of lemmas that the sample does not train on."""
+    trained_on, hidden = {row.lemma for row in sample.train}, 0
+    new = [t for t in tables(sample.language, "", _FEWEST_FORMS) if t[0].lemma not in trained_on]
+    for table in new[:_MOST_TABLES]:
+        given = max(1, round(random.Random(table[0].lemma).choice(shares) * len(table)))
+        yield table[:given], table[given:]
+        if (hidden := hidden + len(table) - given) > _HIDDEN_CELLS:
+            return
+
+
+def measure(sample: Sample, out: Path) -> dict[str, object]:
+    inflector, cells = hf_xfer.open_inflector(trained(sample, out)), out / "cells.txt"
+    alone, helped, sure, lemmas = [], [], [], 0
+
+    def guesses(hidden: list[Row], known: list[Row]) -> list:
+        cells.write_text("".join(f"{row.typed_tags}\n" for row in hidden), "utf-8")
+        triples = [(row.lemma, row.form, row.typed_tags) for row in known]
+        table = hf_xfer.paradigm(inflector, hidden[0].lemma, cells=cells, known=triples)
+        forms = {row.typed_tags: row.form for row in hidden}
+        return [(cell.form == forms[cell.tags], cell.confidence) for cell in table]
+
+    for given, hidden in partial_tables(sample, shares=[0.2]):
+        alone += [is_right for is_right, _ in guesses(hidden, [])]
+        helped += (completed := guesses(hidden, given))
+        sure += [is_right for is_right, confidence in completed if confidence > _SURE]
+        lemmas += 1
+    before, after = 100 * fmean(alone), 100 * fmean(is_right for is_right, _ in helped)
+    return {
+        "Model": sample.name,
+        "Lemmas": lemmas,
+        "Alone": before,
+        "With a fifth": after,
+        "Gain": after - before,
+        "Cells above 0.9": 100 * len(sure) / len(helped),
+        "Of those, right": 100 * fmean(sure) if sure else None,
+    }
+
+
+def main() -> None:
+    options = command_line(__doc__)
+    table = [measure(sample, options.out) for sample in samples(options.split)]
+    print(tabulate(table, "keys", "pipe", floatfmt=".1f"))
+
+
+if __name__ == "__main__":
+    main()
