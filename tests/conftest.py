@@ -15,6 +15,11 @@ os.environ |= {
 }
 
 import pytest  # noqa: E402
+import torch  # noqa: E402
+
+if not torch.cuda.is_available():
+    os.environ["TRITON_INTERPRET"] = "1"
+
 from helpers import SMALL_BEST, SMALL_LM, SMALL_PAPER, write_text_corpus  # noqa: E402
 from hypothesis import settings  # noqa: E402
 

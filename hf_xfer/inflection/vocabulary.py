@@ -1,6 +1,8 @@
 """Building an inflection tokenizer from training rows, and from nothing else."""
 
-from itertools import groupby
+import functools
+from collections.abc import Callable
+from itertools import chain, groupby
 
 from tokenizers import Regex, Tokenizer, decoders, models, normalizers, pre_tokenizers, processors
 
@@ -69,6 +71,13 @@ def _backend(vocabulary: dict[str, int], byte_fallback: bool, phoneme: str | Non
     without_language = decoders.Replace(Regex("(?<=.)@.+"), "")
     backend.decoder = decoders.Sequence([without_language, decoders.ByteFallback(), join])
     return backend
+
+
+def speller(tokenizer: InflectionTokenizer, language: str) -> Callable[[str], tuple[int, ...]]:
+    """`tokenizer.letter_ids` for many words of one language."""
+    ids_of = functools.cache(lambda letter: tokenizer.letter_ids(letter, language)[:-1])
+    letters, end = tokenizer.letters, tokenizer.eos_token_id
+    return lambda word: (*chain.from_iterable(map(ids_of, letters(word))), end)
 
 
 def vocabulary_sizes(tokenizer: InflectionTokenizer) -> dict[str, int]:

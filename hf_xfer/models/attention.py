@@ -4,25 +4,10 @@ The energy v . tanh(key + query) equals 2v . sigmoid(2 key + 2 query), less a co
 softmax ignores. torch computes the sigmoid much faster, so keys, queries and v are all doubled.
 """
 
-import torch
 from torch import Tensor, nn
 
 from .layers import Linear, Start
 from .stacked_ops import NEVER, PAD, Memory, project
-
-
-def dots(vectors: Tensor, other: Tensor) -> Tensor:
-    """[..., count, width] with [..., 1, width] gives [..., 1, count]."""
-    if torch.compiler.is_compiling():  # a compiler fuses sums with their neighbours, not products
-        return (vectors * other).sum(-1).unsqueeze(-2)
-    return other @ vectors.mT
-
-
-def weighted_sums(weights: Tensor, vectors: Tensor) -> Tensor:
-    """[..., beams, count] with [..., count, width] gives [..., beams, width]."""
-    if torch.compiler.is_compiling():
-        return (weights.unsqueeze(-1) * vectors.unsqueeze(-3)).sum(-2)
-    return weights @ vectors
 
 
 def attend(
@@ -33,9 +18,9 @@ def attend(
     `keys` and `values` are [networks, words, length, _], shared by the beams of a word.
     """
     sigmoids = (keys.unsqueeze(2) + query.unsqueeze(3)).sigmoid_()
-    energies = dots(sigmoids.flatten(1, 3), vector).view(sigmoids.shape[:-1])
+    energies = (vector @ sigmoids.flatten(1, 3).mT).view(sigmoids.shape[:-1])
     weights = (energies + padding.unsqueeze(2)).softmax(-1)
-    return weighted_sums(weights, values), weights, sigmoids
+    return weights @ values, weights, sigmoids
 
 
 class Attention(nn.Module):

@@ -1,6 +1,7 @@
 """Special symbols, and helpers for tensors whose first axis counts independent networks."""
 
 import torch
+import torch.nn.functional as F
 from torch import Tensor
 
 PAD, BOS, EOS, UNK = range(4)
@@ -31,6 +32,9 @@ def look_up(tables: Tensor, ids: Tensor) -> Tensor:
     networks, symbols, width = tables.shape
     starts = torch.arange(0, networks * symbols, symbols, device=ids.device)
     flat_ids = ids.flatten(1) + starts[:, None]
+    # On a GPU the gradient of `index_select` would be summed in bfloat16, and in a random order.
+    if tables.is_cuda:
+        return F.embedding(flat_ids, tables.flatten(0, 1)).view(*ids.shape, width)
     return tables.flatten(0, 1).index_select(0, flat_ids.flatten()).view(*ids.shape, width)
 
 

@@ -33,7 +33,6 @@ class Plan(NamedTuple):
     stacks: list[Stack]  # those with work left, the longest first
     workers: int  # on each process
     threads: int  # of each worker
-    work_per_worker: int  # in the whole study
 
     def stacks_of(self, process: int, processes: int) -> list[Stack]:
         """One process's stacks: first those that all share, so that none has to wait."""
@@ -82,8 +81,7 @@ def make_plan(experiment: Experiment[Any], folder: StudyFolder | None, machine: 
         left = sorted((run for run in group if run.id not in taken), key=lambda run: run.source)
         stacks += [left[start : start + size] for start in range(0, len(left), size)]
     longest_first = sorted(map(stack, stacks), key=lambda each: -each.work)
-    work = sum(load.work for load in workloads.values())
-    return Plan(longest_first, workers, machine.cores if workers == 1 else 1, work // hands)
+    return Plan(longest_first, workers, machine.cores if workers == 1 else 1)
 
 
 def _interrupted(experiment: Experiment[Any], folder: StudyFolder) -> list[list[Run]]:

@@ -44,7 +44,7 @@ class Examples:
     def __init__(self, networks: Sequence[Sequence[Example]], device: torch.device) -> None:
         self.counts = [len(examples) for examples in networks]
         # A GPU records a graph for each shape of batch, so it gets fewer shapes.
-        self.multiple = 4 if device.type == "cuda" else 1
+        self.multiple = 2 if device.type == "cuda" else 1
         fields = len(next(chain(*networks)))
         # [networks, examples + 1, fields]. The last example of each network is `BLANK`.
         self.lengths = np.zeros((len(networks), max(self.counts) + 1, fields), np.int32)
@@ -52,7 +52,9 @@ class Examples:
             lengths.flat[: len(examples) * fields] = list(map(len, chain.from_iterable(examples)))
         ids = chain([PAD], chain.from_iterable(chain.from_iterable(chain(*networks))))
         self.ids = torch.from_numpy(np.fromiter(ids, np.int32)).to(device)
-        self.starts = 1 + self.lengths.cumsum().reshape(self.lengths.shape) - self.lengths
+        starts = 1 + self.lengths.cumsum().reshape(self.lengths.shape) - self.lengths
+        # [networks * (examples + 1), fields, 2]: where each field starts in `ids`, and its length.
+        self.spans = torch.from_numpy(np.stack([starts, self.lengths], -1)).flatten(0, 1).to(device)
 
     def by_form_length(self, network: int, order: Indices, batch_size: int) -> Indices:
         """Cut `order` into batches [steps, batch_size], after sorting each twelve batches' words.
@@ -60,7 +62,11 @@ class Examples:
         The networks of a stack thus reach their long forms at the same steps.
         """
         windows = np.arange(len(order)) // (_SORTED_BATCHES * batch_size)
-        return _cut(order[np.lexsort((self.lengths[network, order, 0], windows))], batch_size)
+        lengths = self.lengths[network, :, 0][order]
+        keys = windows * (lengths.max() + 1) + lengths
+        # numpy sorts small integers by counting, which is ten times as fast.
+        ranking = keys.astype(np.min_scalar_type(keys.max())).argsort(stable=True)
+        return _cut(order[ranking], batch_size)
 
     def by_length(self, network: int, order: Indices, batch_size: int, epoch: int) -> Indices:
         """Cut `order` into batches [steps, batch_size] that each have words of like length."""
@@ -72,11 +78,12 @@ class Examples:
 
     def schedule(self, batches: Indices) -> "Schedule":
         """`batches` [networks, steps, batch_size] holds each network's indices of examples."""
-        networks = np.arange(len(batches))[:, None, None]
-        starts, lengths = self.starts[networks, batches], self.lengths[networks, batches]
-        widths = -(-lengths.max((0, 2)).clip(min=1) // self.multiple) * self.multiple
-        spans = torch.from_numpy(np.stack([starts, lengths])).to(self.ids.device)
-        return Schedule(self.ids, spans, widths.tolist())
+        networks, room, fields = self.lengths.shape
+        # `BLANK` becomes the last example of the network before, which is as blank as its own.
+        places = batches + np.arange(networks)[:, None, None] * room
+        longest = self.lengths.reshape(-1, fields).take(places, 0).max(0).max(1)
+        widths = -(-longest.clip(min=1) // self.multiple) * self.multiple
+        return Schedule(self, torch.from_numpy(places).to(self.ids.device), widths.tolist())
 
     def in_order(self, batch_size: int) -> Iterator[list[Tensor]]:
         """All examples, for scoring."""
@@ -88,17 +95,18 @@ class Examples:
 class Schedule:
     """The batches of one epoch. Each is a tensor [networks, words, width] for each field."""
 
-    def __init__(self, ids: Tensor, spans: Tensor, widths: list[list[int]]) -> None:
-        self.ids, self.widths = ids, widths
-        self.starts, self.lengths = spans  # [networks, steps, words, fields]
+    def __init__(self, examples: Examples, places: Tensor, widths: list[list[int]]) -> None:
+        """`places` [networks, steps, words] index the examples' `spans`."""
+        self.examples, self.places, self.widths = examples, places, widths
 
     def __getitem__(self, step: int) -> list[Tensor]:
-        batch = []
-        for field, width in enumerate(self.widths[step]):
-            places = torch.arange(width, device=self.ids.device)
-            is_used = places < self.lengths[:, step, :, field, None]
+        ids, batch = self.examples.ids, []
+        spans = self.examples.spans[self.places[:, step]]  # [networks, words, fields, 2]
+        for span, width in zip(spans.unbind(2), self.widths[step], strict=True):
+            start, length = span.split(1, -1)
+            offsets = torch.arange(width, device=ids.device)
             # Index 0 holds the padding symbol.
-            batch.append(self.ids[(self.starts[:, step, :, field, None] + places) * is_used].long())
+            batch.append(ids[(start + offsets) * (offsets < length)].long())
         return batch
 
 

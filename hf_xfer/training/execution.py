@@ -29,7 +29,6 @@ from .workers import run_all
 log = logging.getLogger(__name__)
 
 _LEAST_WORK_OF_A_DAY = 2_000_000  # no machine needs a day for less, so it is not even timed
-_FEWEST_COMPILED = 4  # runs in a stack; with fewer, calling compiled code costs what it saves
 
 
 def train_missing(
@@ -142,14 +141,11 @@ class _Worker:
         experiment, device = self.experiment, self.accelerator.device
         checkpoint = self.folder.checkpoint(experiment, runs)
         jobs = [experiment.job(run) for run in runs]
-        is_large = len(runs) >= _FEWEST_COMPILED
-        compiled = is_large and hardware.pays_to_compile(device, self.plan.work_per_worker)
-        with hardware.tuned(threads, compiled=compiled):
+        with hardware.tuned(threads):
             trainer = experiment.recipe(runs[0]).trainer(jobs, self.accelerator)
             seconds = train(trainer, checkpoint, listen)
-        if not trainer.writes_files:
-            return
-        with hardware.tuned(threads):
+            if not trainer.writes_files:
+                return
             for job in jobs:
                 if job.id not in self.finished:
                     save_run(

@@ -16,12 +16,9 @@ import torch
 from torch import Tensor, nn
 
 from ..models.gru import Recurrence, gru_cell
-from .compiling import fusable
-
-fused_cell = fusable(gru_cell)
+from . import kernels
 
 
-@fusable
 def gru_slopes(
     previous: Tensor, from_state: Tensor, gates: Tensor, candidate: Tensor
 ) -> tuple[Tensor, Tensor, Tensor]:
@@ -54,7 +51,7 @@ class _Scan(torch.autograd.Function):
         with torch.inference_mode():
             for from_input in inputs.detach().unbind(1):
                 from_state = torch.bmm(states[-1], weight)
-                state, gates, candidate = fused_cell(from_input, from_state, states[-1])
+                state, gates, candidate = gru_cell(from_input, from_state, states[-1])
                 ctx.steps.append((states[-1], from_state, gates, candidate))
                 states.append(state)
         ctx.save_for_backward(weight)
@@ -81,7 +78,10 @@ class _Scan(torch.autograd.Function):
 
 def gru_scan(weight: Tensor, inputs: Tensor) -> Tensor:
     """What `Recurrence.forward` gives for a layer with this `weight`."""
-    states: Tensor = _Scan.apply(weight, inputs)
+    scan: Any = _Scan
+    if kernels.suit(inputs):
+        from .kernels.scans import GruScan as scan
+    states: Tensor = scan.apply(weight, inputs)
     return states
 
 

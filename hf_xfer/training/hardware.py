@@ -1,25 +1,18 @@
 """What this machine can do, and the settings that get the most out of it."""
 
 import contextlib
-import importlib.util
 import logging
 import os
-import shutil
 import sys
-import sysconfig
 from collections.abc import Callable, Iterator
-from pathlib import Path
 from typing import Any
 
 import torch
 from torch import Tensor
 
 from ..errors import first_line
-from .compiling import compiler
 
 log = logging.getLogger(__name__)
-
-_EXAMPLES_WORTH_COMPILING = 10_000_000
 
 
 def cores() -> int:
@@ -35,19 +28,6 @@ def has_bfloat16(device: torch.device) -> bool:
     return device.type == "cpu" and bool(torch.cpu._is_avx512_bf16_supported())
 
 
-def pays_to_compile(device: torch.device, examples: int) -> bool:
-    """Whether one worker with so many examples wins back the half minute that compiling takes.
-
-    On a CPU it gains only about a tenth, and is never done.
-    """
-    if device.type != "cuda" or examples <= _EXAMPLES_WORTH_COMPILING:
-        return False
-    # Triton builds its launcher with the C compiler, against Python's headers.
-    has_headers = Path(sysconfig.get_path("include"), "Python.h").is_file()
-    has_compiler = shutil.which(os.environ.get("CC", "gcc"))
-    return bool(importlib.util.find_spec("triton") and has_compiler and has_headers)
-
-
 def working_dtype(device: torch.device, precision: str) -> torch.dtype:
     if precision == "auto" and has_bfloat16(device):
         return torch.bfloat16
@@ -55,17 +35,15 @@ def working_dtype(device: torch.device, precision: str) -> torch.dtype:
 
 
 @contextlib.contextmanager
-def tuned(threads: int, *, compiled: bool = False) -> Iterator[None]:
+def tuned(threads: int) -> Iterator[None]:
     """Settings for a training job, undone afterwards."""
     threads_before = torch.get_num_threads()
     was_flushing = sys.float_info.min / 2 == 0  # torch has no way to ask
     torch.set_num_threads(threads)
     torch.set_flush_denormal(True)  # decaying optimiser state reaches them, and they are slow
-    compiler.enabled = compiled
     try:
         yield
     finally:
-        compiler.enabled = False
         torch.set_flush_denormal(was_flushing)
         torch.set_num_threads(threads_before)
 

@@ -7,9 +7,8 @@ import torch
 from torch import Tensor, nn
 
 from ..models.stacked_ops import NEVER, Weights, precise
-from .compiling import fusable
 
-_RHO, _ADADELTA_EPSILON = 0.95, 1e-6  # Zeiler (2012)
+RHO, ADADELTA_EPSILON = 0.95, 1e-6  # Zeiler (2012)
 ADAM_BETAS, _ADAM_EPSILON = (0.9, 0.98), 1e-8
 _ALIGNMENT = 16
 
@@ -47,10 +46,16 @@ class Stack:
             name: torch.empty(view.shape, device=device, dtype=dtype, requires_grad=True)
             for name, view in views.items()
         }
-        self._working = [weight.detach() for weight in self.weights.values()]
+        self.working = [weight.detach() for weight in self.weights.values()]
         self.refresh()
-        self.gradient = torch.zeros_like(self.flat)
-        self._gradients = list(self.views(self.gradient).values())
+
+    @functools.cached_property
+    def gradient(self) -> Tensor:
+        return torch.zeros_like(self.flat)
+
+    @functools.cached_property
+    def _gradients(self) -> list[Tensor]:
+        return list(self.views(self.gradient).values())
 
     def attach(self, model: nn.Module) -> None:
         """Make `weights` those of `model`, which holds as many networks as the stack."""
@@ -76,34 +81,43 @@ class Stack:
 
         A network's loss depends on that network alone, so one pass over their sum serves all.
         """
-        gradients = torch.autograd.grad(losses.sum(), list(self.weights.values()))
+        self.keep(torch.autograd.grad(losses.sum(), list(self.weights.values())), add=add)
+
+    def keep(self, gradients: tuple[Tensor, ...], *, add: bool) -> None:
         for new, old in zip(gradients, self._gradients, strict=True):
             (old.add_ if add else old.copy_)(new.reshape(old.shape))
 
+    def gradient_norms(self) -> Tensor:
+        return self.gradient.norm(dim=1, keepdim=True)
+
     def clipping(self, clip: Tensor) -> Tensor:
         """The factor [networks, 1] that brings each network's gradient within the norm `clip`."""
-        return clip / torch.maximum(self.gradient.norm(dim=1, keepdim=True), clip)
+        return clip / torch.maximum(self.gradient_norms(), clip)
+
+    def adadelta(self, squares: Tensor, updates: Tensor, rate: Tensor, scale: Tensor) -> None:
+        """Update `flat` and `weights` by the gradient times `scale`."""
+        adadelta(self.flat, self.gradient, squares, updates, rate, scale)
+        self.refresh()
 
     @torch.no_grad()
     def refresh(self) -> None:
         """Bring `weights` up to date with `flat`."""
-        for working, source in zip(self._working, self._sources, strict=True):
+        for working, source in zip(self.working, self._sources, strict=True):
             working.copy_(source)
 
 
 def adadelta_state(weights: Tensor) -> Tensor:
     """Both running means, which are kept with epsilon already added."""
-    return weights.new_full((2, *weights.shape), _ADADELTA_EPSILON)
+    return weights.new_full((2, *weights.shape), ADADELTA_EPSILON)
 
 
 def _optimiser(update: Callable[..., None]) -> Callable[..., None]:
     """On a CPU, update one network at a time: all the passes over it then stay in the cache."""
-    fused = fusable(update)
 
     @functools.wraps(update)
     def apply(*tensors: Tensor) -> None:
         for piece in [tensors] if tensors[0].is_cuda else zip(*tensors, strict=True):
-            fused(*piece)
+            update(*piece)
 
     return apply
 
@@ -114,10 +128,10 @@ def adadelta(
 ) -> None:
     """One step in place, for [networks, weights] with `rate` and `scale` [networks, 1]."""
     gradient.mul_(scale)
-    floor = weights.new_full((), _ADADELTA_EPSILON)
-    squares.lerp_(floor, 1 - _RHO).addcmul_(gradient, gradient, value=1 - _RHO)
+    floor = weights.new_full((), ADADELTA_EPSILON)
+    squares.lerp_(floor, 1 - RHO).addcmul_(gradient, gradient, value=1 - RHO)
     update = gradient.mul_((squares / updates).rsqrt_())
-    updates.lerp_(floor, 1 - _RHO).addcmul_(update, update, value=1 - _RHO)
+    updates.lerp_(floor, 1 - RHO).addcmul_(update, update, value=1 - RHO)
     weights.addcmul_(update, rate, value=-1)
 
 

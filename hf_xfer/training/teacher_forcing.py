@@ -10,14 +10,14 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from ..models.attention import attend, dots, weighted_sums
+from ..models.attention import attend
+from ..models.gru import gru_cell
 from ..models.modeling_inflector import GruInflector
 from ..models.stacked_ops import BOS, look_up, precise
-from .compiling import fusable
-from .gru_derivatives import fused_cell, gru_slopes, stack_steps, weight_gradient
+from . import kernels
+from .gru_derivatives import gru_slopes, stack_steps, weight_gradient
 
 
-@fusable
 def _attend(query: Tensor, keys: Tensor, *others: Tensor) -> tuple[Tensor, Tensor, Tensor]:
     """`attend` for one beam, in the type of `keys`."""
     context, weights, sigmoids = attend(query.unsqueeze(2).to(keys.dtype), keys, *others)
@@ -34,7 +34,10 @@ def letter_log_probs(
     to_query, vector = decoder.attention.doubled_weights()
     # A CPU has fast bfloat16 only for large products, and attention is made of small ones.
     dtype = precise(vector.dtype) if vector.is_cpu else vector.dtype
-    states, contexts = _Scan.apply(
+    scan: Any = _Scan
+    if kernels.suit(vector):
+        from .kernels.scans import DecoderScan as scan
+    states, contexts = scan.apply(
         look_up(to_gates, labels.mT),
         first_state.squeeze(2),
         *(each.to(dtype) for each in (*memory.values(), vector)),
@@ -47,7 +50,6 @@ def letter_log_probs(
     return log_probs
 
 
-@fusable
 def _attend_backward(
     d_context: Tensor,
     values: Tensor,
@@ -60,12 +62,12 @@ def _attend_backward(
 
     `d_keys` still lacks the factor `vector`.
     """
-    d_weights = dots(values, d_context.unsqueeze(2).to(values.dtype)).mul_(weights)
+    d_weights = (d_context.unsqueeze(2).to(values.dtype) @ values.mT).mul_(weights)
     d_energies = torch.addcmul(d_weights, weights, d_weights.sum(-1, keepdim=True), value=-1)
     slopes = torch.addcmul(sigmoids, sigmoids, sigmoids, value=-1)
     d_keys.addcmul_(d_energies.mT, slopes)
-    d_vector = weighted_sums(d_energies.flatten(1).unsqueeze(1), sigmoids.flatten(1, 2))
-    d_query = weighted_sums(d_energies, slopes).squeeze(2).mul_(vector)
+    d_vector = d_energies.flatten(1).unsqueeze(1) @ sigmoids.flatten(1, 2)
+    d_query = (d_energies @ slopes).squeeze(2).mul_(vector)
     return d_query.to(d_context.dtype), d_vector
 
 
@@ -84,7 +86,7 @@ class _Scan(torch.autograd.Function):
                 context, *attended = _attend(query, keys, values, padding, vector)
                 outputs.append((state, context))
                 from_input = torch.baddbmm(from_letter, context, by_context)
-                state, gates, candidate = fused_cell(from_input, from_state, state)
+                state, gates, candidate = gru_cell(from_input, from_state, state)
                 ctx.attended.append(attended)
                 ctx.cells.append((from_state, gates, candidate))
         states, contexts = stack_steps(outputs)

@@ -47,18 +47,18 @@ class BestTrainer(StackTrainer):
             EditInflectorConfig(**shape, **vocabulary_sizes(t)) for t in self.tokenizers
         ]
         self.members: list[Member] = []
-        rows, examples = [], []
+        networks, examples = [], []
         for job, tokenizer, config in zip(jobs, self.tokenizers, self.configs, strict=True):
             members = choose_members(job)
             seeds = (int(np.random.default_rng(m.seed).integers(2**62)) for m in members)
-            rows.append([EditInflector.from_seed(config, seed).state_dict() for seed in seeds])
+            networks.append([EditInflector.from_seed(config, seed).state_dict() for seed in seeds])
             self.members += members
             source = _encode(tokenizer, job.training.source)
             for member in members:
                 if not member.reads_source:  # its twin, which comes next, has the same target rows
                     target = _encode(tokenizer, member.target_rows)
                 examples.append(target + source * member.reads_source)
-        super().__init__(jobs, rows, device)
+        super().__init__(jobs, networks, device)
         self.model = self.stacked_model(EditInflector, self.configs)
         self.examples = Examples(examples, device)
         flat = self.stack.flat
@@ -81,8 +81,8 @@ class BestTrainer(StackTrainer):
 
     def begin_epoch(self, epoch: int) -> None:
         batches = [
-            self.examples.by_length(row, member.draw(epoch), self.settings.batch_size, epoch)
-            for row, member in enumerate(self.members)
+            self.examples.by_length(network, member.draw(epoch), self.settings.batch_size, epoch)
+            for network, member in enumerate(self.members)
         ]
         self.schedule = self.examples.schedule(np.stack(batches))
 
@@ -94,8 +94,9 @@ class BestTrainer(StackTrainer):
         progress = done / (self.epochs * self.steps_in(epoch) + 1)
         pace = min(progress / _WARM_UP, (1 - progress) / (1 - _WARM_UP))
         correction = math.sqrt(1 - ADAM_BETAS[1] ** done) / (1 - ADAM_BETAS[0] ** done)
-        factors = self.rate.new_tensor([pace, pace * correction])
-        self.replayed(*self.schedule[step], noise.to(self.device), factors)
+        factors = torch.tensor([pace, pace * correction], dtype=self.rate.dtype)
+        sent = (each.to(self.device, non_blocking=True) for each in (noise, factors))
+        self.replayed(*self.schedule[step], *sent)
 
     def log_likelihood(self, *batch: Tensor) -> Tensor:
         labels, letters, features, noise, _ = batch
@@ -113,6 +114,7 @@ class BestTrainer(StackTrainer):
         self.stack.gradient.nan_to_num_(0, 0, 0)
         flat.addcmul_(flat * self.decayed, self.rate * self.decay * pace, value=-1)
         adam(flat, self.stack.gradient, self.means, self.squares, self.rate * corrected_pace, scale)
+        self.stack.refresh()
 
     def end_epoch(self, epoch: int) -> list[dict[str, float]]:
         if epoch == judged_epoch(self.jobs[0]):
@@ -137,7 +139,7 @@ class BestTrainer(StackTrainer):
 
     def trained(self, index: int) -> TrainedInflector:
         return judge(
-            [self.members[row] for row in self.networks_of[index]],
+            [self.members[network] for network in self.networks_of[index]],
             self.tokenizers[index],
             final=functools.partial(self._mixture, index, self.stack.flat),
             early=functools.partial(self._mixture, index, self.judged),

@@ -1,5 +1,8 @@
 """The `paper` recipe: Jin & Kann's model under Adadelta, kept at its best dev epoch."""
 
+import functools
+import itertools
+
 import numpy as np
 import torch
 from pydantic import JsonValue
@@ -7,13 +10,14 @@ from torch import Tensor
 
 from ...models.configuration_inflector import GruInflectorConfig
 from ...models.modeling_inflector import GruInflector
-from ...models.stacked_ops import PAD
+from ...models.stacked_ops import PAD, Weights
 from ...models.tokenization_inflection import InflectionTokenizer
-from ...training.batches import Example, Examples, pieces
-from ...training.stack import adadelta, adadelta_state
+from ...training import kernels
+from ...training.batches import Example, Examples, Indices, pieces
+from ...training.stack import Stack, adadelta_state
 from ...training.teacher_forcing import letter_log_probs
 from ..job import TrainedInflector
-from ..vocabulary import build_tokenizer, vocabulary_sizes
+from ..vocabulary import build_tokenizer, speller, vocabulary_sizes
 from ..word_lists import Row
 from .paper import PaperJob, steps_per_epoch
 from .stack_trainer import StackTrainer
@@ -22,13 +26,20 @@ _SCORING_BATCH = 64
 
 
 def _encode(tokenizer: InflectionTokenizer, rows: list[Row]) -> list[Example]:
-    return [
-        (
-            tokenizer.letter_ids(row.form, row.language),
-            tokenizer.input_ids(row.lemma, row.tags, row.language),
-        )
-        for row in rows
-    ]
+    """A large study has millions of rows, so each letter, lemma and bundle is looked up once."""
+    examples: list[Example] = []
+    for language, group in itertools.groupby(rows, lambda row: row.language):
+        spell = speller(tokenizer, language)
+        spell_lemma = functools.cache(spell)
+        bundle_ids = functools.cache(functools.partial(tokenizer.bundle_ids, language=language))
+        examples += [(spell(r.form), (*bundle_ids(r.tags), *spell_lemma(r.lemma))) for r in group]
+    return examples
+
+
+def _cell_numbers(rows: list[Row]) -> Indices:
+    """Rows that give other right forms of one cell have the same number."""
+    numbers = {row.cell: number for number, row in enumerate(rows)}
+    return np.array([numbers[row.cell] for row in rows], np.int64)
 
 
 class PaperTrainer(StackTrainer):
@@ -46,12 +57,20 @@ class PaperTrainer(StackTrainer):
         self.model = self.stacked_model(GruInflector, self.configs)
         pairs = list(zip(self.tokenizers, jobs, strict=True))
         self.examples = Examples([_encode(t, job.training.rows) for t, job in pairs], device)
-        self.dev_rows = [sorted(job.dev, key=lambda row: len(row.form)) for job in jobs]
-        dev = [_encode(t, rows) for t, rows in zip(self.tokenizers, self.dev_rows, strict=True)]
+        dev_rows = [sorted(job.dev, key=lambda row: len(row.form)) for job in jobs]
+        self.dev_cells = list(map(_cell_numbers, dev_rows))
+        dev = [_encode(t, rows) for t, rows in zip(self.tokenizers, dev_rows, strict=True)]
         self.dev = Examples(dev, device) if any(dev) else None
         self.rate = self.setting_by_network("learning_rate")
         self.squares, self.updates = (each.clone() for each in adadelta_state(self.stack.flat))
         self.best = self.stack.flat.clone()
+
+    def make_stack(self, networks: list[Weights], dtype: torch.dtype) -> Stack:
+        if not kernels.suit(torch.empty(0, device=self.device, dtype=dtype)):
+            return super().make_stack(networks, dtype)
+        from ...training.kernels.adadelta import AdadeltaStack
+
+        return AdadeltaStack(networks, self.device, dtype)
 
     def steps_in(self, epoch: int) -> int:
         return steps_per_epoch(self.jobs[0])
@@ -70,7 +89,7 @@ class PaperTrainer(StackTrainer):
         shape = (labels.shape[2], labels.shape[1], self.settings.hidden_size // 2)
         noise = np.random.default_rng([epoch, step]).random(shape, np.float32)
         mask = torch.from_numpy((noise >= self.settings.dropout) / (1 - self.settings.dropout))
-        self.replayed(labels, input_ids, mask.to(self.device, self.model.dtype))
+        self.replayed(labels, input_ids, mask.to(self.device, self.model.dtype, non_blocking=True))
 
     def log_likelihood(self, *batch: Tensor) -> Tensor:
         labels, input_ids, mask = batch
@@ -79,8 +98,7 @@ class PaperTrainer(StackTrainer):
         return chosen.masked_fill(labels.mT == PAD, 0).sum(1)
 
     def update(self, scale: Tensor, *batch: Tensor) -> None:
-        stack = self.stack
-        adadelta(stack.flat, stack.gradient, self.squares, self.updates, self.rate, scale)
+        self.stack.adadelta(self.squares, self.updates, self.rate, scale)
 
     @torch.no_grad()
     def _dev_accuracies(self) -> list[float | None]:
@@ -93,11 +111,12 @@ class PaperTrainer(StackTrainer):
             for places, (labels, input_ids) in pieces(batch):
                 choices = letter_log_probs(self.model, input_ids, labels).argmax(-1).mT
                 matches[-1][:, places] = ((choices == labels) | (labels == PAD)).all(-1)
-        accuracies: list[float | None] = []
-        for rows, matched in zip(self.dev_rows, torch.cat(matches, 1).tolist(), strict=True):
-            right = {row.cell for row, is_match in zip(rows, matched, strict=False) if is_match}
-            accuracies.append(sum(row.cell in right for row in rows) / len(rows) if rows else None)
-        return accuracies
+        return [
+            float(np.isin(cells, cells[matched[: len(cells)]]).mean()) if len(cells) else None
+            for cells, matched in zip(
+                self.dev_cells, torch.cat(matches, 1).cpu().numpy(), strict=True
+            )
+        ]
 
     def end_epoch(self, epoch: int) -> list[dict[str, float]]:
         results = []

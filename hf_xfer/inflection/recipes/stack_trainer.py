@@ -41,11 +41,14 @@ class StackTrainer(Trainer[TrainedInflector]):
             range(s, s + len(each)) for s, each in zip(starts, networks, strict=True)
         ]
         all_networks = [network for members in networks for network in members]
-        self.stack = Stack(all_networks, device, working_dtype(device, self.settings.precision))
+        self.stack = self.make_stack(all_networks, working_dtype(device, self.settings.precision))
         self.work_per_step = len(all_networks) * self.settings.batch_size
         self.loss_sums = self.stack.flat.new_zeros(len(all_networks))
         self.clip = self.setting_by_network("clip")
         self.recorded_step = Replayed(self._step)
+
+    def make_stack(self, networks: list[Weights], dtype: torch.dtype) -> Stack:
+        return Stack(networks, self.device, dtype)
 
     @abstractmethod
     def log_likelihood(self, *batch: Tensor) -> Tensor:
@@ -53,7 +56,7 @@ class StackTrainer(Trainer[TrainedInflector]):
 
     @abstractmethod
     def update(self, scale: Tensor, *batch: Tensor) -> None:
-        """Apply `stack.gradient` times `scale`."""
+        """Change the stack's weights, in both their types, by its gradient times `scale`."""
 
     def setting_by_network(self, name: str) -> Tensor:
         pairs = zip(self.jobs, self.networks_of, strict=True)
@@ -76,7 +79,6 @@ class StackTrainer(Trainer[TrainedInflector]):
             self.loss_sums += losses.detach()
         with torch.no_grad():
             self.update(self.stack.clipping(self.clip), *batch)
-            self.stack.refresh()
 
     def restore(self, saved: dict[str, Tensor]) -> None:
         super().restore(saved)

@@ -4,6 +4,9 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from ...models.stacked_ops import NEVER
+from ...training import kernels
+
 _ALIGNMENT = 32
 _CPU_CHUNK = 1024  # words whose logits are handled together, while they are in the cache
 
@@ -11,16 +14,18 @@ _CPU_CHUNK = 1024  # words whose logits are handled together, while they are in 
 class OutputLayer:
     """Works through the vocabulary in chunks, in `dtype`, and never forms the whole softmax.
 
-    The bias is one more column of the weight, and zeros pad both to a width that multiplies well.
+    The bias is one more column of the weight, and both are padded to sizes that multiply well.
     """
 
     def __init__(self, head: nn.Linear, dtype: torch.dtype) -> None:
         self.weight, self.bias, self.hidden = head.weight.data, head.bias.data, head.in_features
-        width = -(-(self.hidden + 1) // _ALIGNMENT) * _ALIGNMENT
-        self.working = self.weight.new_zeros(len(self.weight), width, dtype=dtype)
+        words = len(self.weight)
+        height, width = (-(-size // _ALIGNMENT) * _ALIGNMENT for size in (words, self.hidden + 1))
+        self.working = self.weight.new_zeros(height, width, dtype=dtype)
+        self.working[words:, self.hidden] = NEVER
         self.gradient = torch.zeros_like(self.working)
-        size = len(self.weight) if self.weight.is_cuda else _CPU_CHUNK
-        self.chunks = [slice(start, start + size) for start in range(0, len(self.weight), size)]
+        size = height if self.weight.is_cuda else _CPU_CHUNK
+        self.chunks = [slice(start, start + size) for start in range(0, height, size)]
 
     def differentiate(self, states: Tensor, targets: Tensor, scale: float) -> tuple[Tensor, Tensor]:
         """The summed loss, and `scale` times its gradient by `states` [tokens, hidden].
@@ -29,17 +34,15 @@ class OutputLayer:
         """
         exact, dtype, hidden = self.weight.dtype, self.working.dtype, self.hidden
         inputs = F.pad(states.to(dtype), (0, self.working.shape[1] - hidden))
-        inputs[:, hidden] = 1
+        inputs[:, hidden].fill_(1)
         exponentials, peaks, sums = [], [], []
         for chunk in self.chunks:
-            self.working[chunk, :hidden], self.working[chunk, hidden] = (
-                self.weight[chunk],
-                self.bias[chunk],
-            )
-            logits = inputs @ self.working[chunk].T
-            peaks.append(logits.amax(1, keepdim=True))
-            exponentials.append(logits.sub_(peaks[-1]).exp_())
-            sums.append(logits.sum(1, keepdim=True))
+            working = self.working[: len(self.weight)][chunk]
+            working[:, :hidden], working[:, hidden] = self.weight[chunk], self.bias[chunk]
+            exponentials.append(inputs @ self.working[chunk].T)
+            peak, total = _exponentiate(exponentials[-1])
+            peaks.append(peak)
+            sums.append(total)
         all_peaks = torch.cat(peaks, 1).to(exact)  # [tokens, chunks]
         normaliser = (all_peaks + torch.cat(sums, 1).to(exact).log()).logsumexp(1, keepdim=True)
         # A chunk's softmax is its exponentials times one factor for each token. Scale the
@@ -55,15 +58,26 @@ class OutputLayer:
         return normaliser.sum() - (wanted * inputs).sum(), d_inputs[:, :hidden]
 
     def squared_norm(self) -> Tensor:
-        norms = [self.gradient[chunk].to(self.weight.dtype).norm() for chunk in self.chunks]
+        parts = (self.gradient[chunk] for chunk in self.chunks)
+        norms = [torch.linalg.vector_norm(part, dtype=self.weight.dtype) for part in parts]
         return torch.stack(norms).square().sum()
 
     def descend(self, rate: Tensor) -> None:
         """Subtract `rate` times the last gradient from the weight and the bias."""
         for chunk in self.chunks:
-            change = self.gradient[chunk].to(self.weight.dtype) * rate
-            self.weight[chunk] -= change[:, : self.hidden]
-            self.bias[chunk] -= change[:, self.hidden]
+            gradient = self.gradient[: len(self.weight)][chunk]
+            self.weight[chunk].addcmul_(gradient[:, : self.hidden], rate, value=-1)
+            self.bias[chunk].addcmul_(gradient[:, self.hidden], rate, value=-1)
+
+
+def _exponentiate(logits: Tensor) -> tuple[Tensor, Tensor]:
+    """Make `logits` [tokens, words] exp(logit - peak). Returns the peaks and sums [tokens, 1]."""
+    if kernels.suit(logits):
+        from ...training.kernels.softmax import exponentiate
+
+        return exponentiate(logits)
+    peaks = logits.amax(1, keepdim=True)
+    return peaks, logits.sub_(peaks).exp_().sum(1, keepdim=True)
 
 
 def sum_by_id(ids: Tensor, vectors: Tensor) -> tuple[Tensor, Tensor]:

@@ -22,6 +22,7 @@ from ..mix import Integers, Mix
 from ..perplexity import mean_loss
 from ..phases import training_phases, word_vocabulary
 from .recurrent import AnyRecurrentSettings
+from .widened_lstm import widen_lstms
 
 # Given states [tokens, width] and a scale: the summed loss, and its gradient times that scale.
 OutputLoss = Callable[[Tensor, float], tuple[Tensor, Tensor]]
@@ -71,6 +72,8 @@ class RecurrentTrainer(Trainer[TrainedLanguageModel], Generic[AnyRecurrentSettin
         self.model.to(device, torch.promote_types(self.dtype, torch.float32))
         self.model.tie_weights()
         self.body = self.model.model
+        if device.type == "cuda" and self.dtype == torch.bfloat16:
+            widen_lstms(self.body)
         self.embeddings = self.body.embed_tokens.weight.data
         self.layer_weights = [*self.body.layers.parameters(), *self.body.projection.parameters()]
         self.best = {name: weight.clone() for name, weight in self._weights().items()}
@@ -120,7 +123,8 @@ class RecurrentTrainer(Trainer[TrainedLanguageModel], Generic[AnyRecurrentSettin
         shape = (settings.layers + 1, settings.batch_size, masks, width)
         noise = torch.rand(shape, generator=self.generator, device=device)[:, self.streams]
         prepared = self._prepare(ids, epoch, step, rng)
-        self.replayed(noise, *(torch.from_numpy(each).to(device) for each in prepared))
+        sent = (torch.from_numpy(each).to(device, non_blocking=True) for each in prepared)
+        self.replayed(noise, *sent)
 
     def _differentiate(
         self, embedded: Tensor, noise: Tensor, output_loss: OutputLoss
