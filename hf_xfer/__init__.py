@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     from .inflection.word_lists import read_word_list as read_word_list
     from .lm.recipes.stock import LanguageModelRecipe as LanguageModelRecipe
     from .metrics.loading import load_metric as load_metric
+    from .page.launching import app as app
     from .studies.recipe import Recipe as Recipe
 
 __version__ = "0.1.0"
@@ -55,6 +56,7 @@ _HOMES = {
     "inflection.recipes.stock": ("InflectionRecipe",),
     "lm.recipes.stock": ("LanguageModelRecipe",),
     "metrics.loading": ("load_metric",),
+    "page.launching": ("app",),
     "studies.recipe": ("Recipe",),
 }
 __all__ = ["UserError", *(name for names in _HOMES.values() for name in names)]

@@ -110,5 +110,7 @@ def best_model(words, tmp_path_factory):
 @pytest.fixture(scope="session")
 def language_model(texts, tmp_path_factory):
     out = tmp_path_factory.mktemp("models") / "language-model"
-    hf_xfer.train_lm({"it": texts / "it.txt", "fr": texts / "fr.txt"}, out, epochs=6, **SMALL_LM)
+    # With fewer or larger steps, rounding decides whether the model learns agreement.
+    settings = SMALL_LM | {"epochs": 12, "dropout": 0, "learning_rate": 5, "clip": 1}
+    hf_xfer.train_lm({"it": texts / "it.txt", "fr": texts / "fr.txt"}, out, **settings)
     return out

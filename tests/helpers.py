@@ -1,11 +1,14 @@
 """Small settings, a toy corpus, and ways to run real processes."""
 
+import contextlib
 import json
 import os
 import random
 import re
+import socket
 import subprocess
 import sys
+import time
 
 import yaml
 
@@ -119,6 +122,30 @@ def run_without_package(code, **options):
     """Python in which `import hf_xfer` fails."""
     blocked = f"import sys; sys.modules['hf_xfer'] = None\n{code}"
     return run([sys.executable, "-c", blocked], stdin=subprocess.DEVNULL, **options).stdout
+
+
+def free_port():
+    with socket.socket() as free:
+        free.bind(("127.0.0.1", 0))
+        return free.getsockname()[1]
+
+
+@contextlib.contextmanager
+def page_at(command, env=None, **options):
+    """Run a command that serves a Gradio page, and yield the page's address."""
+    port = free_port()
+    environment = os.environ | {"GRADIO_SERVER_PORT": str(port)} | (env or {})
+    with subprocess.Popen(list(map(str, command)), env=environment, **options) as server:
+        try:
+            while True:
+                assert server.poll() is None
+                with socket.socket() as probe:
+                    if not probe.connect_ex(("127.0.0.1", port)):
+                        break
+                time.sleep(0.1)
+            yield f"http://127.0.0.1:{port}"
+        finally:
+            server.kill()
 
 
 def python_blocks(markdown):

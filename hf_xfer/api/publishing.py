@@ -37,7 +37,14 @@ def dataset(study: StudySource, out: Location, *, set: Overrides = ()) -> list[s
     return export(prepare(definition), Path(out))
 
 
-def push(folder: Location, repo_id: str, *, public: bool = False, with_data: bool = False) -> str:
+def push(
+    folder: Location,
+    repo_id: str,
+    *,
+    public: bool = False,
+    with_data: bool = False,
+    space: bool = False,
+) -> str:
     """Upload a model, a data set or a study to the Hugging Face Hub.
 
     Only what has changed is sent, so a push that broke off carries on. Files that an earlier push
@@ -49,6 +56,7 @@ def push(folder: Location, repo_id: str, *, public: bool = False, with_data: boo
         public: Make a new repository public. For one that exists, this must say what it is.
         with_data: Also send the rows that a model or study keeps: the lexicon, the predictions and
             the report's examples. A data set always goes up with its rows.
+        space: Make a Space, with a page on which to try this one inflector.
 
     Returns:
         The repository's URL.
@@ -59,6 +67,6 @@ def push(folder: Location, repo_id: str, *, public: bool = False, with_data: boo
     """
     from .pushing import upload  # only a push needs the Hub's client
 
-    if with_data and (Path(folder) / records.MANIFEST).is_file():
+    if with_data and not space and (Path(folder) / records.MANIFEST).is_file():
         report(folder)
-    return upload(Path(folder), repo_id, public=public, with_data=with_data)
+    return upload(Path(folder), repo_id, public=public, with_data=with_data, space=space)

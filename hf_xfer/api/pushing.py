@@ -9,6 +9,7 @@ from pathlib import Path
 from ..errors import UserError
 from ..hub.artefacts import matching
 from ..hub.contents import Contents, gather, kind_of
+from ..hub.space import MODEL, check_is_inflector, space_contents
 from ..hub.uploading import check_can_push, send
 from ..inflection.cells import write_cells
 from ..inflection.tags import parse_bundle
@@ -20,16 +21,27 @@ from .reporting import report_without_data
 log = logging.getLogger(__name__)
 
 
-def upload(folder: Path, repo_id: str, *, public: bool, with_data: bool) -> str:
+def upload(
+    folder: Path, repo_id: str, *, public: bool, with_data: bool, space: bool = False
+) -> str:
     """Returns the repository's URL. With data, a study's report goes up as it lies in `folder`."""
     repo_type = "dataset" if kind_of(folder) == "data set" else "model"
+    if space:
+        check_is_inflector(folder)
+        repo_type = "space"
     try:
         repo_id = check_can_push(repo_id, public=public, repo_type=repo_type)
     except UserError as error:  # this may come at the end of days of training
         raise UserError(f"{error} Then upload {folder} with `hf-xfer push`.") from None
-    with gathered(folder, repo_id, with_data=with_data) as contents:
-        url = send(contents, repo_id, public=public, repo_type=repo_type)
-    if repo_type == "model" and not with_data:
+    # A model's card shows how to load it, and in a Space it lies in a folder.
+    with gathered(folder, MODEL if space else repo_id, with_data=with_data) as contents:
+        url = send(
+            space_contents(folder, contents) if space else contents,
+            repo_id,
+            public=public,
+            repo_type=repo_type,
+        )
+    if repo_type != "dataset" and not with_data:
         log.info("None of your rows or sentences went up. --with-data adds those that runs keep.")
     return url
 

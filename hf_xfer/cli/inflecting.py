@@ -1,4 +1,4 @@
-"""The commands that use a trained inflector, and the one that checks a word list."""
+"""The commands for linguists: using an inflector, checking a word list, and the page."""
 
 from typing import Annotated
 
@@ -6,7 +6,7 @@ from typer import Argument, Option
 
 import hf_xfer
 
-from .options import Beams, Columns, Encoding, Language, Model
+from .options import Beams, Columns, Encoding, Language, Model, Settings, recipe_settings
 from .output import print_rows
 
 
@@ -92,4 +92,23 @@ def check(
     print_rows((str(each.line), *each[1:5]) for each in suspects)
 
 
-COMMANDS = [inflect, paradigm, analyze, check]
+def app(
+    model: Annotated[str | None, Argument(help="A model's folder or Hub id to begin with.")] = None,
+    out: Annotated[
+        str | None,
+        Option(
+            metavar="DIR", help="Where to keep your work. [default: MODEL-work or hf-xfer-work]"
+        ),
+    ] = None,
+    port: Annotated[
+        int | None, Option(min=1, max=65535, help="[default: the first free one from 7860]")
+    ] = None,
+    browser: Annotated[bool, Option(help="Open the page in a browser.")] = True,
+    settings: Settings = None,
+) -> None:
+    """Open a page, on this machine only, to train and to fill and correct tables."""
+    training = recipe_settings(hf_xfer.train_inflection, settings)
+    hf_xfer.app(model, out=out, port=port, browser=browser, **training)
+
+
+COMMANDS = [inflect, paradigm, analyze, check, app]

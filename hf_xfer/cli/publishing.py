@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument
+from typer import Argument, Option
 
 import hf_xfer
 
@@ -26,9 +26,12 @@ def push(
     repo_id: Annotated[str, Argument(help="Such as owner/name.")],
     public: Public = False,
     with_data: WithData = False,
+    space: Annotated[
+        bool, Option("--space", help="Publish a page on which to try this inflector.")
+    ] = False,
 ) -> None:
     """Upload to the Hugging Face Hub, privately by default."""
-    print(hf_xfer.push(folder, repo_id, public=public, with_data=with_data))
+    print(hf_xfer.push(folder, repo_id, public=public, with_data=with_data, space=space))
 
 
 COMMANDS = [dataset, push]

@@ -1,21 +1,25 @@
 """The commands that train one model."""
 
-import inspect
-from collections.abc import Callable
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Option
 
 import hf_xfer
 
-from ..errors import UserError
-from .options import Columns, Encoding, Out, Public, PushTo, Trackers, WithData, by_language
+from .options import (
+    Columns,
+    Encoding,
+    Out,
+    Public,
+    PushTo,
+    Settings,
+    Trackers,
+    WithData,
+    by_language,
+    recipe_settings,
+)
 from .output import print_scores
 
-Settings = Annotated[
-    list[str] | None,
-    Option("--set", metavar="KEY=VALUE", help="Change a recipe's setting, such as batch_size=32."),
-]
 Epochs = Annotated[int | None, Option(help="How long to train. [default: the recipe's]")]
 Seed = Annotated[int, Option(help="The seed of all that is random in training.")]
 
@@ -70,7 +74,7 @@ def inflection(
         push_to_hub=push_to_hub,
         public=public,
         with_data=with_data,
-        **_settings(hf_xfer.train_inflection, settings, epochs=epochs),
+        **recipe_settings(hf_xfer.train_inflection, settings, epochs=epochs),
     )
 
 
@@ -124,28 +128,11 @@ def lm(
         push_to_hub=push_to_hub,
         public=public,
         with_data=with_data,
-        **_settings(hf_xfer.train_lm, settings, **options),
+        **recipe_settings(hf_xfer.train_lm, settings, **options),
     )
     if record:
         scores = {k: v for k, v in record.items() if "perplexity" in k and isinstance(v, float)}
         print_scores(scores, False)
-
-
-def _settings(
-    function: Callable[..., Any], assignments: list[str] | None, **options: Any
-) -> dict[str, Any]:
-    """The recipe's settings, from `--set` and from the options that stand for one."""
-    from ..studies.study_file import parse_assignments  # `--help` need not load it
-
-    values = {key: value for key, value in options.items() if value is not None}
-    for key, value in parse_assignments(assignments or ()).items():
-        name = key.removeprefix("training.")
-        if name in values:
-            raise UserError(f"{name} is given twice. Keep one.")
-        if name in inspect.signature(function).parameters:
-            raise UserError(f"--set {key}: this is not a setting of a recipe. See --help.")
-        values[name] = value
-    return values
 
 
 COMMANDS = [inflection, lm]

@@ -19,7 +19,7 @@ from .reading import forms
 from .reading.account import counted
 from .reading.headings import RECORD_HEADING
 from .row import Row
-from .tags import parse_bundle
+from .tags import names_a_cell, parse_bundle
 from .word_lists import Reading, read_contents
 
 log = logging.getLogger(__name__)
@@ -99,9 +99,10 @@ def _refuse_to_lose(path: Path, kept: set[tuple[Place, str]]) -> None:
 
 def _table(entries: dict[str, dict[str, _Entry]], headings: list[str]) -> list[list[_Entry]]:
     table = [list(map(_Entry, ["lemma", *headings, RECORD_HEADING]))]
+    odd = [heading for heading in headings if not names_a_cell(forms.protected(heading))]
     for lemma, line in entries.items():
         guesses = [(heading, each.text) for heading, each in line.items() if each.doubt]
-        record = forms.GuessRecord.text_for(guesses)
+        record = forms.GuessRecord.text_for(guesses, odd)
         # A part of a record would mislead. Without one, the marks alone decide.
         record = record if len(record) <= _MOST_CHARACTERS else ""
         own = [line.get(heading, _Entry("")) for heading in headings]

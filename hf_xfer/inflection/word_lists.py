@@ -96,7 +96,11 @@ def read_words(location: Location, encoding: str, role: Literal["lemma", "form"]
 
 
 def read_word_list(
-    location: WordList, *, encoding: str = "utf-8", columns: str | None = None
+    location: WordList,
+    *,
+    encoding: str = "utf-8",
+    columns: str | None = None,
+    as_typed: bool = False,
 ) -> "Dataset":
     """Read a word list as every command does.
 
@@ -104,10 +108,11 @@ def read_word_list(
         location: A file, a data set's name, a `datasets.Dataset` or a pandas `DataFrame`.
         encoding: The encoding of a text file, such as "cp1252".
         columns: Which column is which, such as "lemma,tags,form" or "lemma=lexeme,tags=cell".
+        as_typed: Give the tags as the list has them, and not in canonical order.
 
     Returns:
-        A `datasets.Dataset` of `lemma`, `form`, and `tags` in canonical order. Each alternative
-        form has a row. Gaps, guesses and the empty cells of a grid have none.
+        A `datasets.Dataset` of `lemma`, `form` and `tags`. Each alternative form has a row.
+        Gaps, guesses and the empty cells of a grid have none.
 
     Example:
         `hf_xfer.read_word_list("verbs.xlsx")[0]`
@@ -116,7 +121,7 @@ def read_word_list(
 
     rows = read_contents(location, Reading(encoding, columns)).stated
     lemmas, forms = [row.lemma for row in rows], [row.form for row in rows]
-    tags = [";".join(row.tags) for row in rows]
+    tags = [row.typed_tags if as_typed else ";".join(row.tags) for row in rows]
     return Dataset.from_dict({"lemma": lemmas, "form": forms, "tags": tags})
 
 

@@ -3,6 +3,7 @@
 import importlib.metadata
 import logging
 import math
+import shutil
 from pathlib import Path
 from typing import Any
 
@@ -38,6 +39,8 @@ def save_run(
         else:
             trained = trainer.trained(index)
             trained.save(scratch)
+            for weights in scratch.glob("*.safetensors"):  # which ignore the umask
+                shutil.copymode(scratch / "config.json", weights)
             model_files = _files_in(scratch)
             results = experiment.score(job, trained, scratch)
         record = Record(

@@ -61,9 +61,7 @@ def test_paradigm_marks_completes_and_asks(best_model, words, tmp_path):
     files = {"known": tmp_path / "known.tsv", "cells": tmp_path / "cells.txt"}
     given_cell, *predicted = hf_xfer.paradigm(best_model, **files)
     assert given_cell == ("ser", "somos", WE, 1, "given") and len(predicted) == 2
-    assert hf_xfer.paradigm(best_model, ask=1, **files) == [
-        min(predicted, key=lambda c: c.confidence)
-    ]
+    assert sorted(hf_xfer.paradigm(best_model, "ser", ask=5, **files)) == sorted(predicted)
 
 
 def test_without_dev_it_says_what_to_expect(words, tmp_path):

@@ -1,21 +1,25 @@
 """What a push sends: every byte is searched for markers that stand in the user's rows."""
 
+import importlib.metadata
 import json
 import re
 import shutil
+import sys
 import zlib
 
 import pytest
+from gradio_client import Client
 from helpers import (
     SMALL_BEST,
     SMALL_FAST,
     SMALL_LM,
     SMALL_PAPER,
+    page_at,
     python_blocks,
     run_without_package,
 )
 from hub_server import files_of
-from huggingface_hub import ModelCard
+from huggingface_hub import ModelCard, SpaceCard
 from tiny_models import SMALL_TRANSFORMER, tiny_gpt2, tiny_t5
 from transformers import AutoTokenizer
 
@@ -67,6 +71,28 @@ def test_a_model_goes_up_without_rows_and_still_makes_paradigms(hub, marked, tmp
     assert found(hub, MARKERS.values()) == {MARKERS["train"], MARKERS["dev"]}
     hf_xfer.push(tmp_path / "out", "me/b")
     assert hub.files("me/b").keys() == hub.files("me/a").keys()
+
+
+def test_a_space_has_no_rows_and_runs_on_the_files_that_it_has(hub, marked, tmp_path):
+    hf_xfer.train_inflection(marked["train"], tmp_path / "out", epochs=1, **SMALL_BEST)
+    assert hf_xfer.push(tmp_path / "out", "me/page", space=True).endswith("/spaces/me/page")
+    assert hub.repositories["space", "me/page"].private and not found(hub, MARKERS.values())
+    for name, content in hub.files("me/page", "space").items():
+        (tmp_path / "space" / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / "space" / name).write_bytes(content)
+    card = SpaceCard.load(tmp_path / "space" / "README.md").data
+    assert (card.sdk, card.sdk_version) == ("gradio", importlib.metadata.version("gradio"))
+    with page_at([sys.executable, card.app_file], cwd=tmp_path / "space") as url:
+        client = Client(url, verbose=False)
+        assert list(client.view_api(return_format="dict")["named_endpoints"]) == ["/fill"]
+        shown = [line[2] for line in client.predict("cantar", api_name="/fill")["data"]]
+    assert shown == [cell.form for cell in hf_xfer.paradigm(tmp_path / "out", "cantar")]
+
+
+def test_only_an_inflector_makes_a_space(hub, language_model):
+    with pytest.raises(hf_xfer.UserError, match="--space is for one inflector"):
+        hf_xfer.push(language_model, "me/page", space=True)
+    assert not hub.repositories
 
 
 def run_cards(hub, name, recipe):

@@ -37,7 +37,7 @@ def test_a_study_leaves_loadable_runs_and_later_trains_only_what_is_new(inflecti
     report = hf_xfer.study(inflection_study, tmp_path, set=more)
     assert len(report.records) == 10
     assert (model / "model.safetensors").stat().st_mtime_ns == written
-    assert any("rank on dev" in finding for finding in report.findings)
+    assert "again" in report.table
     assert str(tmp_path.parent) not in (tmp_path / "study.json").read_text() + json.dumps(
         report.records
     )

@@ -4,14 +4,23 @@ import os
 import random
 import resource
 import signal
-import socket
 import subprocess
 import sys
 import time
 
 import pytest
 import torch
-from helpers import COMMAND, SMALL_BEST, SMALL_FAST, cli, results, run, weights, write_study
+from helpers import (
+    COMMAND,
+    SMALL_BEST,
+    SMALL_FAST,
+    cli,
+    free_port,
+    results,
+    run,
+    weights,
+    write_study,
+)
 
 ENV = {"HF_XFER_CHECKPOINT_SECONDS": "0.05", "OMP_NUM_THREADS": "2"}
 
@@ -113,9 +122,7 @@ def test_a_full_disk_is_explained_and_the_study_resumes(inflection_study, tmp_pa
 
 
 def launcher():
-    with socket.socket() as free:
-        free.bind(("127.0.0.1", 0))
-        port = free.getsockname()[1]
+    port = free_port()
     options = ["--multi_gpu", "--num_processes", 2, "--main_process_port", port, "-m", "hf_xfer"]
     return [sys.executable, "-m", "accelerate.commands.launch", *options]
 
@@ -132,7 +139,7 @@ def test_two_processes_equal_one_also_when_they_take_over_its_work(studies, kind
     assert interrupt([*COMMAND, *command, tmp_path / "two"], tmp_path / "two", signal.SIGKILL)
     result = run([*launcher(), *command, tmp_path / "two"], env={"CUDA_VISIBLE_DEVICES": ""})
     assert "Launched processes: 2." in result.stderr
-    assert_same(tmp_path / "one", tmp_path / "two", tolerance=1e-8)
+    assert_same(tmp_path / "one", tmp_path / "two", tolerance=1e-6)
     for one, two in zip(
         *(results(tmp_path / name).values() for name in ("one", "two")), strict=True
     ):

@@ -67,19 +67,27 @@ class GuessRecord:
     heading. The copies are plain text, so a search-and-replace or a lossy encoding changes both
     alike. Where the record says nothing, because the column was deleted or a heading was renamed,
     the mark alone decides. So no change to a grid as a whole turns a guess into a fact.
+
+    Numbers in braces come first. They stand for headings that only the record shows to be cells.
     """
 
     def __init__(self, texts: Iterable[str]) -> None:
         self._guesses: dict[str, set[str]] = defaultdict(set)
+        self._cells: set[str] = set()
         for text in texts:
-            _, *parts = re.split(r"\[(\d{9})\]", text)
+            start, *parts = re.split(r"\[(\d{9})\]", text)
+            self._cells.update(re.findall(r"\{(\d{9})\}", start))
             for code, form in zip(parts[::2], parts[1::2], strict=True):
                 self._guesses[code].add(form.strip())
 
     @staticmethod
-    def text_for(guesses: Iterable[tuple[str, str]]) -> str:
+    def text_for(guesses: Iterable[tuple[str, str]], odd_headings: Iterable[str]) -> str:
         """The record of a line's headings and marked guesses."""
-        return " ".join(f"[{_code(heading)}] {unmarked(text)}" for heading, text in guesses)
+        cells = [f"{{{_code(heading)}}}" for heading in odd_headings]
+        return " ".join(cells + [f"[{_code(head)}] {unmarked(text)}" for head, text in guesses])
+
+    def names_a_cell(self, heading: str) -> bool:
+        return _code(unprotected(heading)) in self._cells
 
     def typed_part(self, heading: str, text: str) -> str:
         """What the user wrote in a cell. It is empty for an untouched guess."""

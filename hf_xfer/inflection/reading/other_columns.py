@@ -4,7 +4,7 @@ from ...errors import UserError
 from ...io.tables import Line
 from ..tags import names_a_cell, parse_bundle
 from . import headings as known
-from .forms import is_guess, resembles
+from .forms import GuessRecord, is_guess, resembles
 from .headings import key_of
 from .layout import Layout, cell_of, values
 
@@ -18,13 +18,16 @@ def holds_forms(body: list[Line], column: int, lemma: int) -> bool:
 def assign_the_rest(place: str, layout: Layout, free: list[int]) -> None:
     """Make each column that has no role yet a feature, a cell of the grid, or a note."""
     body, has_tags, unclear = layout.body, bool(layout.tags), []
+    record = GuessRecord(() if layout.record is None else values(body, layout.record))
     for column in free:
         heading, cells = layout.headings[column], values(body, column)
         key = key_of(heading)
         has_forms = layout.form is None and holds_forms(body, column, layout.lemma)
         is_feature = (key in known.FEATURES or key in known.ARGUMENTS) and not has_forms
         is_ours = any(map(is_guess, cells)) or (layout.record is not None and heading.isupper())
-        if is_feature:
+        if record.names_a_cell(heading):
+            layout.cells.append(column)
+        elif is_feature:
             if _varies_the_form(key, cells, has_tags):
                 layout.tags.append(column)
         elif layout.form is None and names_a_cell(heading):

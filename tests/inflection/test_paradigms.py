@@ -1,0 +1,27 @@
+"""Known forms help with the rest of a table."""
+
+import hf_xfer
+from hf_xfer.demo_data import romance
+
+
+def test_known_forms_show_a_stem_that_the_lemma_hides(best_model):
+    inflector = hf_xfer.open_inflector(best_model)
+    table = [
+        ("andar", form, tags)
+        for _, form, tags in romance.conjugate(["trotar"], romance.SPANISH_ENDINGS)
+    ]
+    given, hidden = table[::5], set(table) - set(table[::5])
+
+    def right(known):
+        return len(
+            hidden & {cell[:3] for cell in hf_xfer.paradigm(inflector, "andar", known=known)}
+        )
+
+    assert right([]) == 0 and right(given) > len(hidden) / 2
+
+
+def test_one_lemmas_forms_leave_another_lemmas_guesses_alone(best_model):
+    inflector, known = hf_xfer.open_inflector(best_model), [("ser", "somos", "V;IND;PRS;1;PL")]
+    assert hf_xfer.paradigm(inflector, "zampar", known=known) == hf_xfer.paradigm(
+        inflector, "zampar"
+    )

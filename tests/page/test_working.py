@@ -1,0 +1,100 @@
+"""An hour with a speaker, on the page in a real browser."""
+
+import shutil
+from pathlib import Path
+
+import psutil
+import pytest
+from helpers import COMMAND, SMALL_BEST, page_at
+from playwright.sync_api import expect, sync_playwright
+
+import hf_xfer
+
+CHROMIUM = shutil.which("chromium") or shutil.which("google-chrome")
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(not CHROMIUM, reason="needs Chromium")]
+MARKUP = "<img src=x onerror=alert(1)>"
+
+
+@pytest.fixture
+def page(tmp_path):
+    """A page that fails the test if it asks any other server, or runs a user's text."""
+    settings = [f"--set={key}={value}" for key, value in (SMALL_BEST | {"epochs": 3}).items()]
+    command = [*COMMAND, "app", "--no-browser", *settings]
+    # The page must stay on this machine whatever the environment says.
+    serving = page_at(command, env={"GRADIO_SERVER_NAME": "0.0.0.0"}, cwd=tmp_path)
+    with serving as url, sync_playwright() as driver:
+        port, faults = int(url.rpartition(":")[2]), []
+        listening = [each.laddr for each in psutil.net_connections() if each.status == "LISTEN"]
+        assert [address.ip for address in listening if address.port == port] == ["127.0.0.1"]
+        tab = driver.chromium.launch(executable_path=CHROMIUM).new_page()
+        tab.route(
+            lambda address: not address.startswith(url),
+            lambda route: (faults.append(route.request.url), route.abort()),
+        )
+        tab.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+        expect.set_options(timeout=60_000)
+        tab.goto(url)
+        yield tab
+        assert not faults
+
+
+def cell(page, table, row, column):
+    return page.locator(f'#{table} [data-row="{row}"][data-col="{column}"]:visible').last
+
+
+def retype(page, table, row, text):
+    cell(page, table, row, 2).dblclick()
+    page.keyboard.press("ControlOrMeta+a")
+    page.keyboard.type(text)
+    page.keyboard.press("Enter")
+
+
+def send(page, box, text):
+    page.locator(f"#{box} :is(input, textarea)").fill(text)
+    page.keyboard.press("Enter")
+
+
+def test_the_whole_loop(page, words, tmp_path):
+    page.get_by_role("button", name="Train on the list").click()
+    expect(page.get_by_text("Upload a word list first.")).to_be_visible()
+    page.locator("input[type=file]").first.set_input_files(words / "es.tsv")
+    expect(page.locator("#account")).to_contain_text("es.tsv is a list of 60 forms")
+    page.get_by_role("button", name="Train on the list").click()
+    expect(page.locator("#outcome")).to_contain_text("The model is ready.")
+
+    page.get_by_role("tab", name="Table").click()
+    send(page, "lemmas", MARKUP)
+    expect(cell(page, "table", 0, 0)).to_contain_text(MARKUP)
+    send(page, "lemmas", "zarpar")
+    expect(cell(page, "table", 0, 0)).to_contain_text("zarpar")
+    retype(page, "table", 0, "zarpix")
+    expect(page.locator("#table-status")).to_have_text("1 correction saved.")
+    retype(page, "table", 2, "zarp (?")
+    expect(page.get_by_text("Not saved: zarpar")).to_be_visible()
+    retype(page, "table", 2, "--")
+    cell(page, "table", 1, 4).get_by_role("checkbox").click()
+    expect(page.locator("#table-status")).to_have_text("3 corrections saved.")
+
+    page.reload()
+    expect(cell(page, "table", 0, 2)).to_contain_text("zarpix")
+    expect(cell(page, "table", 1, 4).get_by_role("checkbox")).to_be_checked()
+
+    page.get_by_role("tab", name="Questions").click()
+    page.get_by_role("button", name="questions for a speaker").click()
+    retype(page, "questions", 0, "respuesta")
+    expect(page.locator("#questions-status")).to_have_text("4 corrections saved.")
+
+    page.get_by_role("tab", name="Word list").click()
+    page.get_by_role("button", name="Train on the list").click()
+    expect(page.locator("#outcome")).to_contain_text("The model is ready.")
+    page.get_by_role("tab", name="Analyse").click()
+    send(page, "forms", "zarpix")
+    expect(cell(page, "analyses", 0, 1)).to_contain_text("zarpar")
+
+    page.get_by_role("tab", name="Table").click()
+    page.get_by_role("button", name="Grid as .xlsx").click()
+    with page.expect_download() as download:
+        page.locator("#grid a").click()
+    grid = Path(tmp_path, download.value.suggested_filename)
+    download.value.save_as(grid)
+    assert {"zarpix", "respuesta"} <= set(hf_xfer.read_word_list(grid)["form"])
