@@ -78,6 +78,7 @@ def ask(label: str, button: str, name: str) -> tuple[gr.Textbox, list[Any]]:
     """A line to type words in, and the events that send it."""
     with gr.Row(equal_height=True):
         box = gr.Textbox(
+            "",
             placeholder=f"{label}, with commas between them",
             label=label,
             container=False,

@@ -49,7 +49,7 @@ def _list_tab(workspace: Workspace, blocks: gr.Blocks) -> None:
     with gr.Tab("Word list", id="list"):
         upload = gr.File(label="A list or a grid: xlsx, CSV or TSV", height=130)
         with gr.Accordion("If it is misread", open=False), gr.Row():
-            columns = gr.Textbox(label="Columns", placeholder="lemma,tags,form")
+            columns = gr.Textbox("", label="Columns", placeholder="lemma,tags,form")
             encoding = gr.Textbox("utf-8", label="Encoding")
         account = note(elem_id="account")
         rows = read_only_table("Lemma", "Form", "Cell", max_height=260, elem_id="rows")

@@ -6,10 +6,8 @@ from hf_xfer.demo_data import romance
 
 def test_known_forms_show_a_stem_that_the_lemma_hides(best_model):
     inflector = hf_xfer.open_inflector(best_model)
-    table = [
-        ("andar", form, tags)
-        for _, form, tags in romance.conjugate(["trotar"], romance.SPANISH_ENDINGS)
-    ]
+    borrowed = romance.conjugate(["trotar"], romance.SPANISH_ENDINGS)
+    table = [("andar", form, tags) for _, form, tags in borrowed]
     given, hidden = table[::5], set(table) - set(table[::5])
 
     def right(known):

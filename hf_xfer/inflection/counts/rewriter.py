@@ -2,8 +2,9 @@
 
 import heapq
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from difflib import SequenceMatcher
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +23,9 @@ class Pair(NamedTuple):
     old: str
     new: str
     tags: Tags = ()
+
+
+Way = tuple[Pair, tuple[str, ...]]  # with the actions that rewrite it
 
 
 class State(NamedTuple):
@@ -89,31 +93,32 @@ class State(NamedTuple):
         return contexts
 
 
-def steps_of(pair: Pair) -> Iterator[tuple[State, str]]:
-    """Each state and action on the way from one word to the other, with long stretches copied."""
-    actions = []
-    for kind, i, i_end, j, j_end in SequenceMatcher(None, pair.old, pair.new, False).get_opcodes():
-        is_copy = kind == "equal"
-        actions += (
-            [COPY] * (i_end - i) if is_copy else [*[DELETE] * (i_end - i), *pair.new[j:j_end]]
-        )
-    state = State(pair.old, pair.tags)
-    for action in [*actions, COPY]:
-        yield state, action
-        state = state.after(action)
+def actions_of(pair: Pair, shortest_copy: int = 1) -> tuple[str, ...]:
+    """A way from one word to the other, with long stretches copied."""
+    actions: list[str] = []
+    read = written = 0
+    *stretches, end = SequenceMatcher(None, pair.old, pair.new, False).get_matching_blocks()
+    for old, new, size in [*(each for each in stretches if each.size >= shortest_copy), end]:
+        actions += [*[DELETE] * (old - read), *pair.new[written:new], *[COPY] * size]
+        read, written = old + size, new + size
+    return (*actions, COPY)
 
 
-def _flat_steps(pairs: Sequence[Pair]) -> tuple[list[int], list[State], list[str]]:
-    """For each step of all pairs: the number of its pair, its state and its action."""
-    steps = [(number, *step) for number, pair in enumerate(pairs) for step in steps_of(pair)]
-    return [s[0] for s in steps], [s[1] for s in steps], [s[2] for s in steps]
+def _flat_steps(ways: Iterable[Way]) -> tuple[list[int], list[State], list[str]]:
+    """For each step of all ways: the number of its way, its state and its action."""
+    numbers, states, all_actions = [], [], []
+    for number, (pair, actions) in enumerate(ways):
+        numbers += [number] * len(actions)
+        states += accumulate(actions[:-1], State.after, initial=State(pair.old, pair.tags))
+        all_actions += actions
+    return numbers, states, all_actions
 
 
 class Rewriter:
     """Learns from `pairs`. Each belongs to a fold, which a prediction can be made `without`."""
 
     def __init__(self, pairs: Sequence[Pair], folds: Sequence[int]) -> None:
-        self.owners, states, actions = _flat_steps(pairs)
+        self.owners, states, actions = _flat_steps((pair, actions_of(pair)) for pair in pairs)
         step_folds = [folds[owner] for owner in self.owners]
         self.mixture = Mixture(map(State.contexts, states), actions, step_folds)
 
@@ -127,14 +132,19 @@ class Rewriter:
         return np.minimum.reduceat(self.mixture.own_chances(), starts)
 
     def log_probabilities(self, pairs: Sequence[Pair], without: int | None = None) -> Floats:
-        owners, states, actions = _flat_steps(pairs)
+        # One shared letter may be chance, as the i of partir and partíais, so both ways count.
+        ways = [dict.fromkeys([actions_of(pair), actions_of(pair, 2)]) for pair in pairs]
+        owners, states, actions = _flat_steps(
+            (pair, way) for pair, own in zip(pairs, ways, strict=True) for way in own
+        )
         chances = self.mixture.predict(map(State.contexts, states), without)
         actual = chances[np.arange(len(actions)), self.mixture.numbered(actions)]
-        return np.bincount(np.array(owners, int), np.log(actual), len(pairs)).astype(float)
+        firsts = np.cumsum([0, *map(len, ways)])[:-1]
+        return np.logaddexp.reduceat(np.bincount(owners, np.log(actual)), firsts)
 
     def surprises(self, pair: Pair, without: int, count: int) -> Iterator[tuple[int, list[str]]]:
         """The most surprising places in the new word, and the letters that were expected there."""
-        _, states, actions = _flat_steps([pair])
+        _, states, actions = _flat_steps([(pair, actions_of(pair))])
         chances = self.mixture.predict(map(State.contexts, states), without)
         actual = chances[np.arange(len(actions)), self.mixture.numbered(actions)]
         for step in actual.argsort(kind="stable")[:count].tolist():
