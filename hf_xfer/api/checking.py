@@ -7,7 +7,7 @@ from ..inflection.given_rows import Words, name_of, rows_of
 from ..inflection.word_lists import Reading
 
 if TYPE_CHECKING:
-    from ..inflection.suspects import Suspect
+    from ..inflection.checking.suspects import Suspect
 
 _FEWEST_ROWS = 20
 
@@ -42,6 +42,6 @@ def check(
             f"{name_of(words)}: rows are checked against each other, which takes at least "
             f"{_FEWEST_ROWS} different ones, not {count}."
         )
-    from ..inflection.suspects import find_suspects  # scipy takes a moment to import
+    from ..inflection.checking.suspects import find_suspects  # scipy takes a moment to import
 
     return find_suspects(rows)[:top]

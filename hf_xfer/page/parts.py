@@ -55,8 +55,9 @@ def note(text: str = "", **options: Any) -> gr.HTML:
     return gr.HTML(as_note(text), elem_classes="note", padding=False, **options)
 
 
-def as_note(text: str) -> str:
-    return f"<p>{html.escape(text)}</p>" if text else ""
+def as_note(text: str, *, is_problem: bool = False) -> str:
+    role = "alert" if is_problem else "status"
+    return f'<p role="{role}">{html.escape(text)}</p>' if text else ""
 
 
 def words_in(text: str) -> list[str]:

@@ -80,7 +80,7 @@ def _correctable_table(workspace: Workspace, name: str) -> list[Any]:
                 except UserError as error:
                     problems.append(f"{lemma}, {tags}: {str(error).partition(': ')[2]}")
         if problems:
-            raise UserError(f"Not saved: {' '.join(problems)}")
+            return as_note(f"Not saved: {' '.join(problems)}", is_problem=True)
         return as_note(f"{counted(len(workspace.work.corrections), 'correction')} saved.")
 
     note(_HOW_TO_CORRECT)

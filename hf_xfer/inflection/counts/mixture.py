@@ -36,7 +36,9 @@ class Mixture(Generic[Outcome]):
         self.numbers = {outcome: number for number, outcome in enumerate(self.outcomes)}
         self.actual, self.folds = self.numbered(outcomes), np.array(folds)
         self.floor = 1 / (len(outcomes) * (len(self.outcomes) + 1))  # for what no expert expects
-        self.learn(np.ones(len(outcomes), bool))
+        self.total = self._counts(np.ones(len(outcomes), bool))
+        self.trust = self._fitted_trust()
+        self._votes: dict[int | None, csr_array] = {}
 
     def _matrix(self, events: list[list[int]]) -> csr_array:
         """[events, contexts], with a 1 for each context of an event."""
@@ -50,13 +52,6 @@ class Mixture(Generic[Outcome]):
         """Columns of `predict`. The last one is for any outcome that has never occurred."""
         return np.array([self.numbers.get(each, len(self.numbers)) for each in outcomes], np.intp)
 
-    def learn(self, is_trusted: NDArray[np.bool_]) -> None:
-        """Count the trusted events, and weigh the experts."""
-        self.is_trusted = is_trusted
-        self.total = self._counts(is_trusted)
-        self.trust = self._fitted_trust()
-        self._votes: dict[int | None, csr_array] = {}
-
     def _counts(self, chosen: NDArray[np.bool_]) -> csr_array:
         """[contexts, outcomes + 1]."""
         outcomes = np.repeat(self.actual[chosen], np.diff(self.shown.indptr)[chosen])
@@ -66,12 +61,12 @@ class Mixture(Generic[Outcome]):
         )
 
     def _without(self, fold: int | None) -> csr_array:
-        return self.total - self._counts(self.is_trusted & (self.folds == fold))
+        return self.total - self._counts(self.folds == fold)
 
     def _fitted_trust(self) -> Floats:
         """[kinds, features]: an expert's weight is exp(trust of its kind · its features)."""
         step = -(-len(self.folds) // _EVENTS_FITTED)
-        sample = self.is_trusted & (np.arange(len(self.folds)) % step == 0)
+        sample = np.arange(len(self.folds)) % step == 0
         parts = [self._held_out(sample, fold) for fold in np.unique(self.folds)]
         events, kinds, features, chances = map(np.concatenate, zip(*parts, strict=True))
         events, width = np.unique(events, return_inverse=True)[1], features.shape[1]

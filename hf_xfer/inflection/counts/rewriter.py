@@ -2,9 +2,9 @@
 
 import heapq
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -122,14 +122,9 @@ class Rewriter:
         step_folds = [folds[owner] for owner in self.owners]
         self.mixture = Mixture(map(State.contexts, states), actions, step_folds)
 
-    def distrust(self, is_wrong: Sequence[bool]) -> None:
-        """Learn again, without some of the pairs."""
-        self.mixture.learn(~np.array(is_wrong)[self.owners])
-
-    def least_chances(self) -> Floats:
-        """The probability of each pair's most surprising step, from the other folds."""
-        starts = np.flatnonzero(np.diff(self.owners, prepend=-1))
-        return np.minimum.reduceat(self.mixture.own_chances(), starts)
+    def step_chances(self) -> list[Floats]:
+        """The probability of each step of each pair, from the other folds."""
+        return np.split(self.mixture.own_chances(), np.flatnonzero(np.diff(self.owners)) + 1)
 
     def log_probabilities(self, pairs: Sequence[Pair], without: int | None = None) -> Floats:
         # One shared letter may be chance, as the i of partir and partíais, so both ways count.
@@ -142,17 +137,28 @@ class Rewriter:
         firsts = np.cumsum([0, *map(len, ways)])[:-1]
         return np.logaddexp.reduceat(np.bincount(owners, np.log(actual)), firsts)
 
-    def surprises(self, pair: Pair, without: int, count: int) -> Iterator[tuple[int, list[str]]]:
-        """The most surprising places in the new word, and the letters that were expected there."""
-        _, states, actions = _flat_steps([(pair, actions_of(pair))])
+    def surprises(
+        self, pairs: Sequence[Pair], without: int, count: int
+    ) -> list[list[tuple[int, list[str]]]]:
+        """The most surprising places in each new word, and the letters that were expected there."""
+        owners, states, actions = _flat_steps((pair, actions_of(pair)) for pair in pairs)
         chances = self.mixture.predict(map(State.contexts, states), without)
         actual = chances[np.arange(len(actions)), self.mixture.numbered(actions)]
-        for step in actual.argsort(kind="stable")[:count].tolist():
-            # A wrong letter may be a possible one, and surprise only at the next step.
-            for at in range(max(0, step - 1), step + 1):
-                likely = np.flatnonzero(chances[at, :-1] > max(0.05, actual[step]))
-                letters = [states[at].letter_of(self.mixture.outcomes[each]) for each in likely]
-                yield len(states[at].written), letters
+
+        def expected(at: int, least: float) -> tuple[int, list[str]]:
+            likely = np.flatnonzero(chances[at, :-1] > max(0.05, least))
+            letters = [states[at].letter_of(self.mixture.outcomes[each]) for each in likely]
+            return len(states[at].written), letters
+
+        # A wrong letter may be a possible one, and surprise only at the next step.
+        return [
+            [
+                expected(at, actual[step])
+                for step in first + actual[first:last].argsort(kind="stable")[:count]
+                for at in range(max(first, step - 1), step + 1)
+            ]
+            for first, last in pairwise(np.searchsorted(owners, range(len(pairs) + 1)))
+        ]
 
     def search(self, starts: Sequence[State], without: int | None = None) -> list[dict[str, float]]:
         """For each start, the likeliest new words and their probabilities, by beam search."""

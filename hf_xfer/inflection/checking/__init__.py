@@ -1,0 +1,1 @@
+"""Finding mistakes in a word list, by predicting each row from the others."""
