@@ -5,6 +5,7 @@ import json
 import os
 import random
 import re
+import shutil
 import socket
 import subprocess
 import sys
@@ -36,6 +37,7 @@ SMALL_FAST = {
     "frequent_words": 4,
     "negatives": 8,
 }
+CHROMIUM = shutil.which("chromium") or shutil.which("google-chrome")
 COMMAND = [sys.executable, "-m", "hf_xfer"]
 
 # Model-written. Each entry is singular and plural.

@@ -4,6 +4,7 @@ Counts from the word list propose a few analyses, by undoing the changes that it
 inflector then says how well each of them leads back to the form.
 """
 
+import functools
 import heapq
 import math
 import random
@@ -24,7 +25,7 @@ from .row import Row
 from .segments import Segments
 
 _FOLDS, _MOST_EXAMPLES, _FORMS_AT_ONCE = 10, 5_000, 1_000
-_LEMMAS_TRIED, _ANALYSES_TRIED, _WORST_SHARE = 5, 8, 0.002
+_LEMMAS_TRIED, _ANALYSES_TRIED, _WORST_SHARE = 4, 5, 0.05
 
 
 class Analysis(NamedTuple):
@@ -43,16 +44,28 @@ class Clues(NamedTuple):
     is_listed_lemma: float
 
 
-_WEIGHTS = Clues(lemma=1.0, tags=0.7, form=0.7, is_listed_lemma=3.0)  # chosen on dev data
+# Fitted by maximum likelihood on the dev files of Irish, Northern Sami and Ukrainian.
+_WEIGHTS = Clues(lemma=0.9, tags=0.6, form=0.6, is_listed_lemma=5.0)
 _LEAST_LOG_PROBABILITY = -30.0
 Candidates = dict[tuple[str, Tags], Clues]
+
+
+@functools.lru_cache(maxsize=1)  # a page asks about one form at a time
+def _learn(rows: tuple[Row, ...]) -> tuple[Segments, Rewriter, CellGuesser]:
+    segments = Segments(rows)
+    pairs = sorted({Pair(*segments.packed(row)[:3]) for row in rows})
+    pairs = random.Random(0).sample(pairs, min(len(pairs), _MOST_EXAMPLES))
+    folds = [number % _FOLDS for number in range(len(pairs))]
+    to_lemma = Rewriter([Pair(form, lemma) for lemma, form, _ in pairs], folds)
+    return segments, to_lemma, CellGuesser(pairs, folds)
 
 
 class Analyzer:
     def __init__(self, inflector: OpenInflector, lemmas: Sequence[str] = ()) -> None:
         """With `lemmas`, no other lemma is proposed."""
         rows = inflector.lexicon or _inflected_sample(inflector, lemmas)
-        self.inflector, self.segments = inflector, Segments(rows)
+        self.inflector = inflector
+        self.segments, self.to_lemma, self.to_tags = _learn(tuple(rows))
         self.lemmas = {self.segments.pack(lemma): lemma for lemma in lemmas}
         self.attested: dict[str, list[Row]] = defaultdict(list)
         for row in inflector.lexicon:
@@ -60,11 +73,6 @@ class Analyzer:
                 self.attested[row.form].append(row)
         self.spellings = {self.segments.pack(row.lemma): row.lemma for row in rows} | self.lemmas
         self.has_spaced_lemmas = 2 * sum(" " in row.lemma for row in rows) > len(rows)
-        pairs = sorted({Pair(*self.segments.packed(row)[:3]) for row in rows})
-        pairs = random.Random(0).sample(pairs, min(len(pairs), _MOST_EXAMPLES))
-        folds = [number % _FOLDS for number in range(len(pairs))]
-        self.to_lemma = Rewriter([Pair(form, lemma) for lemma, form, _ in pairs], folds)
-        self.to_tags = CellGuesser(pairs, folds)
 
     def analyze(self, forms: Sequence[str], count: int) -> list[Analysis]:
         """Up to `count` analyses of each form in turn, best first."""

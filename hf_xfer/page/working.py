@@ -19,14 +19,18 @@ _HOW_TO_CORRECT = (
 
 
 def working_page(workspace: Workspace, downloads: Path) -> gr.Blocks:
+    def first_tab() -> gr.Tabs:
+        return gr.Tabs(selected="table" if workspace.model else "list")
+
     with page("hf-xfer") as blocks:
         gr.HTML("<h1>Paradigms from a word list</h1>", padding=False)
         note(f"Your work is saved in {workspace.folder}, and stays on this computer.")
-        with gr.Tabs(selected="table" if workspace.model else "list"):
+        with first_tab() as tabs:
             _list_tab(workspace, blocks)
             _table_tab(workspace, blocks, downloads)
             _questions_tab(workspace)
             analysis_tab(lambda: workspace.inflector)
+        blocks.load(first_tab, outputs=tabs)
     result: gr.Blocks = blocks
     return result
 
@@ -52,7 +56,7 @@ def _list_tab(workspace: Workspace, blocks: gr.Blocks) -> None:
             columns = gr.Textbox("", label="Columns", placeholder="lemma,tags,form")
             encoding = gr.Textbox("utf-8", label="Encoding")
         account = note(elem_id="account")
-        rows = read_only_table("Lemma", "Form", "Cell", max_height=260, elem_id="rows")
+        rows = read_only_table("Lemma", "Form", "Cell", max_height=260, buttons=[], elem_id="rows")
         button = gr.Button("Train on the list and my corrections", variant="primary")
         outcome = note(elem_id="outcome", min_height=70)
     reading = [upload.upload, columns.submit, encoding.submit]
@@ -90,8 +94,8 @@ def _correctable_table(workspace: Workspace, name: str) -> list[Any]:
         type="array",
         interactive=True,
         static_columns=[0, 1, 3],
-        column_widths=["22%", "30%", "26%", "11%", "11%"],
-        max_height=460,
+        column_widths=["20%", "30%", "26%", "12%", "12%"],
+        max_height=420,
         buttons=[],
         elem_id=name,
     )

@@ -39,8 +39,22 @@ _OTHER_SCRIPT_MACRO = (
 )
 
 
+def _without_constant_words(table: Table) -> tuple[list[list[str]], int, str]:
+    """A column that says the same on every line moves to the caption, which saves its width.
+
+    Returns the lines, how many of their columns are labels, and the caption's sentences.
+    """
+    moved = {
+        at: f"{heading}: {cells[0]}. "
+        for at, (heading, *cells) in enumerate(zip(*table.lines, strict=True))
+        if at and len(cells) > 2 and len(set(cells)) == 1 and cells[0][:1].isalpha()
+    }
+    lines = [[cell for at, cell in enumerate(line) if at not in moved] for line in table.lines]
+    return lines, table.labels - sum(at < table.labels for at in moved), "".join(moved.values())
+
+
 def as_latex(table: Table) -> str:
-    (header, *rows), labels = table.lines, table.labels
+    (header, *rows), labels, constants = _without_constant_words(table)
     widths = _column_widths(header, rows, labels)
     parts = [
         (columns, some)
@@ -55,7 +69,7 @@ def as_latex(table: Table) -> str:
             for row in (header, *some)
         )
         part = f" (part {number} of {len(parts)})" * (len(parts) > 1)
-        caption = f"{table.title}{part}. {table.note * (number == 1)}"
+        caption = f"{table.title}{part}. {constants}{table.note * (number == 1)}"
         alignment = "".join("l" if i < labels else "r" for i in columns)
         floats += [
             rf"\begin{{{kind}}}[tp]",

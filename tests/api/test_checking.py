@@ -11,7 +11,7 @@ def rows(words):
 def test_a_typo_and_wrong_tags_come_first_with_their_repairs(rows):
     form, other = rows[3][1], next(row for row in rows[4:] if row[2] == "V;IND;FUT;1;SG")
     rows[3][1], other[2] = form[:1] + form[2:], "V;IND;PRS;1;PL"
-    first = {(s.line, s.field, s.suggestion) for s in hf_xfer.check(rows, top=2) if s.odds > 0}
+    first = {(s.line, s.field, s.suggestion) for s in hf_xfer.check(rows, top=2)}
     assert first == {(4, "form", form), (rows.index(other) + 1, "tags", "V;IND;FUT;1;SG")}
 
 

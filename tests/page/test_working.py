@@ -1,16 +1,14 @@
 """An hour with a speaker, on the page in a real browser."""
 
-import shutil
 from pathlib import Path
 
 import psutil
 import pytest
-from helpers import COMMAND, SMALL_BEST, page_at
+from helpers import CHROMIUM, COMMAND, SMALL_BEST, page_at
 from playwright.sync_api import expect, sync_playwright
 
 import hf_xfer
 
-CHROMIUM = shutil.which("chromium") or shutil.which("google-chrome")
 pytestmark = [pytest.mark.slow, pytest.mark.skipif(not CHROMIUM, reason="needs Chromium")]
 MARKUP = "<img src=x onerror=alert(1)>"
 
@@ -32,7 +30,7 @@ def page(tmp_path):
             lambda route: (faults.append(route.request.url), route.abort()),
         )
         tab.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
-        expect.set_options(timeout=60_000)
+        expect.set_options(timeout=40_000)
         tab.goto(url)
         yield tab
         assert not faults
@@ -74,6 +72,7 @@ def test_the_whole_loop(page, words, tmp_path):
     retype(page, "table", 2, "--")
     cell(page, "table", 1, 4).get_by_role("checkbox").click()
     expect(page.locator("#table-status")).to_have_text("3 corrections saved.")
+    expect(page.locator("#table th input[type=checkbox]:visible")).to_have_count(0)
 
     page.reload()
     expect(cell(page, "table", 0, 2)).to_contain_text("zarpix")

@@ -16,7 +16,7 @@ from .mixture import Context, Mixture
 # Any other action is the letter that it inserts. Copying at the end of the word finishes it.
 COPY, DELETE = "copy", "delete"
 _FAR = 6  # letters to the end of the word, from which on distances count as alike
-_BEAMS, _WORST_SHARE = 6, 0.003
+_BEAMS, _WORST_SHARE = 4, 0.01
 
 
 class Pair(NamedTuple):
