@@ -7,7 +7,6 @@ install: .venv/installed
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet -c constraints.txt torch==2.13.0
 	$(BIN)/pip install --quiet -c constraints.txt -e '.[dev]'
 	touch $@
 
@@ -30,7 +29,7 @@ lint: install
 # which it does not use and which do not match every build of torch.
 .peers/installed:
 	$(PYTHON) -m venv .peers
-	.peers/bin/pip install --quiet torch==2.13.0
+	.peers/bin/pip install --quiet -c constraints.txt torch
 	.peers/bin/pip install --quiet --no-deps yoyodyne==0.5.27
 	.peers/bin/pip install --quiet minicons==0.3.39 'jsonargparse[signatures]<5' lightning maxwell \
 		omegaconf PyYAML rich torchmetrics wandb

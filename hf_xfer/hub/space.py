@@ -30,7 +30,7 @@ def space_contents(folder: Path, model: Contents) -> Contents:
         "title": f"Inflect {language}",
         "sdk": "gradio",
         "sdk_version": _GRADIO,
-        "python_version": "3.11",
+        "python_version": "3.15",
         "app_file": "app.py",
         "tags": ["hf-xfer"],
     }

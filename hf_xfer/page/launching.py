@@ -36,7 +36,7 @@ def app(
         `hf_xfer.app("spanish")`
     """
     if not importlib.util.find_spec("gradio"):
-        raise UserError("The page needs Gradio. Install it with: pip install 'hf-xfer[app]'")
+        raise UserError("The page needs Gradio. In hf-xfer's folder, run: pip install '.[app]'")
     folder = Path(out or f"{Path(model).resolve().name if model else 'hf-xfer'}-work")
     from .parts import LOOK
     from .working import working_page
