@@ -32,7 +32,7 @@ MATRIX_TARGETS = ["spanish", "italian", "french", "portuguese", "czech", "slovak
 MATRIX_TARGETS += ["russian", "ukrainian", "dutch", "english", "danish", "swedish", "german"]
 MATRIX_TARGETS += ["latin", "irish"]
 USUAL_PARTS = ["start", "training", "inflecting", "lstm", "fast", "agreement"]
-USUAL_PARTS += ["scale", "matrix", "stock"]
+USUAL_PARTS += ["scale", "matrix", "report", "stock"]
 
 
 def measure(command, cores=1, status=0):
@@ -227,6 +227,19 @@ class Benchmark:
             work = f"16 runs with {targets} targets, against one target"
             show(work, "examples/s", *run(targets, 16 // targets), *one_target)
 
+    def report(self):
+        runs = measure([*OURS, "write_results", self.folder])["runs"]
+        result = measure([*COMMAND, "report", self.folder / "made-up"])
+        show(f"A report of {runs:,} runs", "runs/s", *self.rate(runs, result, "whole"))
+
+    def tricks(self):
+        _ = self.single_run
+        works = {"One run": ["training", 1], "8 runs": ["training", RUNS], "Greedy": ["inflecting"]}
+        for work, (function, *more) in works.items():
+            gains = measure([sys.executable, TIMED / "tricks.py", function, self.folder, *more])
+            for trick in gains.keys() - {"whole", "memory"}:
+                print(f"| {work}, {trick} | | | | {gains[trick]:.2f}× |", flush=True)
+
     def stock(self):
         stock_benchmark.compare(self.folder, self.python_of_peers, measure, show, clock=self.clock)
 
@@ -270,7 +283,7 @@ class Benchmark:
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--peers", required=True, help="the Python of the peers' environment")
-    parts = [*USUAL_PARTS, "corpus", "curves", "gpu"]
+    parts = [*USUAL_PARTS, "corpus", "curves", "tricks", "gpu"]
     parser.add_argument("--only", nargs="+", default=USUAL_PARTS, choices=parts)
     parser.add_argument("--cpu-time", action="store_true", help="for a machine that is busy")
     parser.add_argument("--text", nargs="+", default=[], help="files with 160M tokens of French")

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple
 
 from .. import limits
 from ..errors import UserError
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-Model: TypeAlias = "Location | OpenInflector"
+type Model = Location | OpenInflector
 
 
 class Inflection(NamedTuple):

@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from ..errors import UserError
 from ..studies.definition import Study
@@ -12,8 +12,6 @@ from ..studies.experiment import Experiment
 from ..studies.folder import StudyFolder
 from ..studies.settings import blamed_on
 from ..studies.study_file import located
-
-Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -53,7 +51,7 @@ def prepare(study: Study[Any, Any], folder: StudyFolder | None = None) -> Experi
     return experiment
 
 
-def carry_out(
+def carry_out[Result](
     experiment: Experiment[Any],
     folder: StudyFolder,
     conclude: Callable[[Path], Result],

@@ -7,14 +7,15 @@ from typing import Any, NamedTuple
 
 from pydantic import JsonValue
 
-from ..studies.recipe import AnySettings, Job
+from ..studies.recipe import Job
+from ..studies.settings import Settings
 from .conditions import InflectionCondition
 from .training_rows import TrainingRows
 from .word_lists import Row
 
 
 @dataclass(frozen=True)
-class InflectionJob(Job[AnySettings]):
+class InflectionJob[AnySettings: Settings](Job[AnySettings]):
     condition: InflectionCondition
     target: list[Row]
     unperturbed_source: list[Row]

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pydantic import JsonValue
 
-from ..studies.recipe import AnySettings, Job
+from ..studies.recipe import Job
+from ..studies.settings import Settings
 from .conditions import LanguageModelCondition
 
 if TYPE_CHECKING:
@@ -22,7 +23,7 @@ class Text(NamedTuple):
 
 
 @dataclass(frozen=True)
-class LanguageModelJob(Job[AnySettings]):
+class LanguageModelJob[AnySettings: Settings](Job[AnySettings]):
     condition: LanguageModelCondition
     corpora: "dict[str, Corpus]"  # by language: the target, then the run's sources
 

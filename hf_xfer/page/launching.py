@@ -45,7 +45,7 @@ def app(
     with claimed(folder, WORK), tempfile.TemporaryDirectory() as downloads:
         page = working_page(Workspace(folder, model, settings), Path(downloads))
         # Said outright, because Gradio would otherwise take these two from the environment.
-        private = {"server_name": "127.0.0.1", "share": False}
+        private: dict[str, Any] = {"server_name": "127.0.0.1", "share": False}
         _, url, _ = page.launch(
             server_port=port,
             inbrowser=browser,

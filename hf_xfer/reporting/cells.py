@@ -2,15 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 from ..studies.condition import TARGET_ALONE
-from ..studies.records import AnyRecord, Manifest
+from ..studies.records import Manifest, Record
 from ..studies.runs import NO_SOURCE, Run
 from .wording import MISSING
-
-Item = TypeVar("Item")
-Key = TypeVar("Key", bound=Hashable)
 
 
 class Cell(NamedTuple):
@@ -40,7 +37,9 @@ class Cell(NamedTuple):
         return self._replace(source=NO_SOURCE, source_size=0, condition=TARGET_ALONE)
 
 
-def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
+def grouped[Item, Key: Hashable](
+    items: Iterable[Item], key: Callable[[Item], Key]
+) -> dict[Key, list[Item]]:
     groups = defaultdict(list)
     for item in items:
         groups[key(item)].append(item)
@@ -56,7 +55,7 @@ class Terms(NamedTuple):
     conditions: Sequence[str]
 
 
-class Grid(Generic[AnyRecord]):
+class Grid[AnyRecord: Record]:
     """A study's finished runs by cell. Names mention only the axes along which they vary."""
 
     def __init__(self, manifest: Manifest, records: Sequence[AnyRecord], terms: Terms) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..studies.records import AnyRecord
+from ..studies.records import Record
 from .cells import Cell, Grid, grouped
 from .content import Figure
 from .contrasts import Contrast, compare
@@ -147,7 +147,7 @@ def heat_map(
     return Figure(name, title, cut.strip(), draw)
 
 
-def learning_curves(
+def learning_curves[AnyRecord: Record](
     grid: Grid[AnyRecord],
     label: str,
     values: Callable[[AnyRecord], Sequence[float | None]],

@@ -8,7 +8,7 @@ import itertools
 import math
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Mapping
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Generic, Literal, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, WrapValidator
 
@@ -47,8 +47,9 @@ def _keep_tables(value: Any, as_text: Callable[[Any], str]) -> str:
     return value if isinstance(value, InMemory) else as_text(value)
 
 
-Value = TypeVar("Value")
-Several = Annotated[list[Value], BeforeValidator(_listed), AfterValidator(_check_distinct)]
+type Several[Value] = Annotated[
+    list[Value], BeforeValidator(_listed), AfterValidator(_check_distinct)
+]
 Name = Annotated[str, AfterValidator(_check_name)]
 Location = Annotated[str, WrapValidator(_keep_tables)]
 Locations = Annotated[Several[Location], Field(min_length=1)]
@@ -73,11 +74,7 @@ class Exclusion(Strict):
     condition: str | None = None
 
 
-AnyTarget = TypeVar("AnyTarget", bound=Target)
-AnyCondition = TypeVar("AnyCondition", bound=Condition)
-
-
-class Study(Strict, Generic[AnyTarget, AnyCondition]):
+class Study[AnyTarget: Target, AnyCondition: Condition](Strict):
     known_recipes: ClassVar[Registry[Any]]
     transfer_condition: ClassVar[str]  # the source as it is
 

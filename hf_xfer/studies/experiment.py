@@ -5,13 +5,13 @@ from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, Generic, NamedTuple
+from typing import Any, NamedTuple
 
 from pydantic import JsonValue
 
 from .definition import Study
 from .identity import Identity, RecipeIdentity
-from .recipe import AnyJob, Recipe, Workload
+from .recipe import Job, Recipe, Workload
 from .records import Saved
 from .runs import Names, Run
 from .settings import Settings
@@ -44,7 +44,7 @@ def config_names(
             yield run, [cell, cell + suffix] if suffix and not rank else [cell + suffix]
 
 
-class Experiment(ABC, Generic[AnyJob]):
+class Experiment[AnyJob: Job[Any]](ABC):
     """A study with its data read and checked. Making one trains nothing and needs no torch."""
 
     unit: str  # of work, such as "examples"
@@ -96,7 +96,7 @@ class Experiment(ABC, Generic[AnyJob]):
         """Whether the target's data is a later state of what the model in that folder learnt."""
         return False
 
-    def check_scorable(self) -> None:
+    def check_scorable(self) -> None:  # noqa: B027 (not every task needs it)
         """Refuse a study whose runs would get no score. One model from `train` needs none."""
 
     @abstractmethod

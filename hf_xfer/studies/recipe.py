@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Hashable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Self, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from ..errors import UserError
 from .runs import Run
@@ -14,11 +14,9 @@ if TYPE_CHECKING:
 
     from ..training.loop import Trainer
 
-AnySettings = TypeVar("AnySettings", bound=Settings, covariant=True)
-
 
 @dataclass(frozen=True)
-class Job(Generic[AnySettings]):
+class Job[AnySettings: Settings]:
     """A run with its settings. Each task's subclass adds the data."""
 
     run: Run
@@ -43,10 +41,7 @@ class Workload(NamedTuple):
     networks: int = 1  # the places that it takes in a stack
 
 
-AnyJob = TypeVar("AnyJob", bound=Job[Any])
-
-
-class Recipe(ABC, Generic[AnyJob]):
+class Recipe[AnyJob: Job[Any]](ABC):
     """A model and the way to train it. See `docs/architecture.md` for a worked example.
 
     Importing a recipe must be quick, because checking a study does so. Import torch in `trainer`.
@@ -74,7 +69,7 @@ class Recipe(ABC, Generic[AnyJob]):
         """A digest of anything else that decides the result, such as pretrained weights."""
         return ""
 
-    def check(self, job: AnyJob) -> None:
+    def check(self, job: AnyJob) -> None:  # noqa: B027 (most recipes can train any job)
         """Raise a `UserError` if this recipe cannot train `job`. Called before any training."""
 
     @abstractmethod

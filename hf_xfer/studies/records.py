@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, ValidationError
 
@@ -76,16 +76,12 @@ class Manifest(Saved):
         return self.identity.task
 
 
-AnyRecord = TypeVar("AnyRecord", bound=Record)
-AnySaved = TypeVar("AnySaved", bound=Saved)
-
-
 def outcome_string(outcomes: Iterable[bool | None]) -> str:
     """Per-item results as a record keeps them: 1 right, 0 wrong, - not scored."""
     return "".join("-" if outcome is None else str(int(outcome)) for outcome in outcomes)
 
 
-def _typed(
+def _typed[AnySaved: Saved](
     kind: type[AnySaved], migrate: Callable[[Json], Json], content: Json, path: Path
 ) -> AnySaved:
     try:
@@ -101,7 +97,7 @@ def read_manifest(folder: Path, name: str = MANIFEST) -> Manifest:
     return _typed(Manifest, current_manifest, read_versioned(path), path)
 
 
-def read_record(folder: Path, kind: type[AnyRecord]) -> AnyRecord:
+def read_record[AnyRecord: Record](folder: Path, kind: type[AnyRecord]) -> AnyRecord:
     """The record of one run's folder. `kind` is `Record`, or a task's subclass."""
     return _typed(kind, current_record, read_versioned(folder / RECORD), folder / RECORD)
 
@@ -116,7 +112,7 @@ def _saved_records(folder: Path) -> dict[str, tuple[Json, Path]]:
     return dict(sorted(by_id.items()))
 
 
-def read_records(folder: Path, kind: type[AnyRecord]) -> list[AnyRecord]:
+def read_records[AnyRecord: Record](folder: Path, kind: type[AnyRecord]) -> list[AnyRecord]:
     """Every finished run of a study folder, in the order of their ids."""
     return [_typed(kind, current_record, *saved) for saved in _saved_records(folder).values()]
 

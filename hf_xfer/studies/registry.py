@@ -2,7 +2,7 @@
 
 import functools
 import importlib.metadata
-from typing import Generic, Protocol, TypeVar
+from typing import Protocol
 
 from ..errors import UserError, suggest
 
@@ -14,10 +14,7 @@ class Named(Protocol):
     def name(self) -> str: ...
 
 
-Item = TypeVar("Item", bound=Named)
-
-
-class Registry(Generic[Item]):
+class Registry[Item: Named]:
     def __init__(self, kind: str, *built_in: Item) -> None:
         """`kind` stands in messages, as in "a recipe"."""
         self.kind, self.items = kind, {item.name: item for item in built_in}

@@ -2,7 +2,7 @@
 
 import contextlib
 from collections.abc import Iterator
-from typing import Annotated, Any, Literal, TypeVar, get_args
+from typing import Annotated, Any, Literal, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
@@ -16,7 +16,6 @@ Seed = Annotated[int, Field(ge=0, lt=2**32)]
 Rate = Annotated[float, Field(gt=0)]
 Share = Annotated[float, Field(ge=0, lt=1)]
 Keys = tuple[int | str, ...]  # the way to a value within a study file
-Model = TypeVar("Model", bound=BaseModel)
 
 
 class Strict(BaseModel):
@@ -57,7 +56,7 @@ def blamed_on(*keys: int | str) -> Iterator[None]:
         raise Invalid(keys, str(error)) from None
 
 
-def validate(model: type[Model], values: Any, within: Keys = ()) -> Model:
+def validate[Model: BaseModel](model: type[Model], values: Any, within: Keys = ()) -> Model:
     """Build `model`, or explain the first thing wrong with `values` in a sentence."""
     try:
         return model.model_validate(values)

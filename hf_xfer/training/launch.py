@@ -104,8 +104,12 @@ def _own_accelerate_state() -> Iterator[None]:
 @functools.cache
 def _leave_process_group_at_exit() -> None:
     """A thread of the group that outlives the interpreter would abort the process."""
-    distributed = torch.distributed
-    atexit.register(lambda: distributed.is_initialized() and distributed.destroy_process_group())
+    atexit.register(_leave_process_group)
+
+
+def _leave_process_group() -> None:
+    if torch.distributed.is_initialized():
+        torch.distributed.destroy_process_group()
 
 
 def check_launcher(experiment: Experiment[Any], accelerator: Accelerator) -> None:

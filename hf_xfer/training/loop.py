@@ -6,7 +6,7 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from safetensors.torch import load_file, save_file
 from torch import Tensor
@@ -30,10 +30,7 @@ class Event(NamedTuple):
 Listener = Callable[[Event], None]
 
 
-Trained = TypeVar("Trained", covariant=True)
-
-
-class Trainer(ABC, Generic[Trained]):
+class Trainer[Trained](ABC):
     """Trains one stack. All its randomness follows from its seeds, the epoch and the step."""
 
     run_ids: list[str]

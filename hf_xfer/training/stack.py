@@ -88,7 +88,8 @@ class Stack:
             (old.add_ if add else old.copy_)(new.reshape(old.shape))
 
     def gradient_norms(self) -> Tensor:
-        return self.gradient.norm(dim=1, keepdim=True)
+        norms: Tensor = self.gradient.norm(dim=1, keepdim=True)
+        return norms
 
     def clipping(self, clip: Tensor) -> Tensor:
         """The factor [networks, 1] that brings each network's gradient within the norm `clip`."""

@@ -1,7 +1,9 @@
 """Our side of the benchmark. Each function runs in a fresh process and prints one JSON object."""
 
+import itertools
 import json
 import os
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -96,6 +98,18 @@ def curve(folder, precision):
     return {
         key: np.mean([run["curves"][key] for run in runs], 0).tolist() for key in runs[0]["curves"]
     }
+
+
+def write_results(folder):
+    """Made-up records of ten targets by twelve sources, each scored on 1,000 rows."""
+    sys.path.append(str(Path(__file__).parents[2] / "tests"))
+    from made_up_results import inflection_study, place
+
+    rng, conditions = np.random.default_rng(0), ["none", "original", "l-ciph", "t-ciph", "l-emb"]
+    axes = itertools.product(conditions, range(12), range(10), (50, 200))
+    truth = {place(c, f"s{s}", 1000, f"t{t}", size): rng.random() for c, s, t, size in axes}
+    inflection_study(Path(folder, "made-up"), truth, seeds=6, lemmas=500, rows=2)
+    return {"runs": 6 * len(truth)}
 
 
 def has_gpu():

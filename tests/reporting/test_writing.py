@@ -29,7 +29,9 @@ def report(tmp_path_factory):
 
 def test_csv_files_have_plain_numbers_and_no_formulas(report):
     paths = list(report.page.parent.glob("report/*.csv"))
-    cells = {cell for p in paths for line in csv.reader(p.open(encoding="utf-8-sig")) for cell in line}
+    cells = {
+        cell for p in paths for line in csv.reader(p.open(encoding="utf-8-sig")) for cell in line
+    }
     assert "'=1+1" in cells and not [cell for cell in cells if cell[:1] == "=" or "±" in cell]
 
 

@@ -123,7 +123,7 @@ class Examiner:
                 best(retagged[at], pair),
             )
             chance = max(chances[pair], 2 * _NO_REPAIR)
-            signs = Signs(
+            values = (
                 chance,
                 len(pair.new),
                 math.log(forms[at].get(expected, 1e-9)),
@@ -140,7 +140,7 @@ class Examiner:
                 not known_tags.issuperset(pair.tags),
                 self.surprise,
             )
-            findings.append(Finding(signs, typo, pair._replace(new=expected), tags))
+            findings.append(Finding(Signs._make(values), typo, pair._replace(new=expected), tags))
         return findings
 
     def _letter_chance(self, letter: str) -> float:

@@ -7,7 +7,6 @@ of expert is learned by predicting each fold of the events from the others.
 
 from collections.abc import Hashable, Iterable, Sequence
 from itertools import chain
-from typing import Generic, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,14 +16,13 @@ from scipy.sparse import csr_array
 from ..calibration import Floats
 
 Context = tuple[Hashable, ...]  # the first item is its kind, as a number from 0
-Outcome = TypeVar("Outcome", bound=Hashable)
 Indices = NDArray[np.intp]
 
 _EVENTS_FITTED = 8_000
 _FITTING_STEPS = 25
 
 
-class Mixture(Generic[Outcome]):
+class Mixture[Outcome: Hashable]:
     def __init__(
         self, events: Iterable[list[Context]], outcomes: Sequence[Outcome], folds: Sequence[int]
     ) -> None:

@@ -106,7 +106,9 @@ def actions_of(pair: Pair, shortest_copy: int = 1) -> tuple[str, ...]:
 
 def _flat_steps(ways: Iterable[Way]) -> tuple[list[int], list[State], list[str]]:
     """For each step of all ways: the number of its way, its state and its action."""
-    numbers, states, all_actions = [], [], []
+    numbers: list[int] = []
+    states: list[State] = []
+    all_actions: list[str] = []
     for number, (pair, actions) in enumerate(ways):
         numbers += [number] * len(actions)
         states += accumulate(actions[:-1], State.after, initial=State(pair.old, pair.tags))

@@ -3,6 +3,7 @@
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -55,7 +56,7 @@ class Member:
         rng, usable = np.random.default_rng([*self.seed, epoch]), self.usable(epoch)
         ends = [len(self.job.training.target), len(self.target_rows)]
         real, made_up, source = np.split(usable, usable.searchsorted(ends))
-        chosen: Indices = np.where(
+        chosen: NDArray[Any] = np.where(
             rng.random(size) < settings.hallucination,
             rng.choice(made_up, size),
             rng.choice(real, size),

@@ -4,7 +4,7 @@ import copy
 import math
 from abc import abstractmethod
 from collections.abc import Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -18,8 +18,6 @@ from ...training.hardware import Replayed, working_dtype
 from ...training.loop import Trainer
 from ...training.stack import Stack
 from ..job import InflectionJob, TrainedInflector
-
-Model = TypeVar("Model", bound=Inflector)
 
 
 class StackTrainer(Trainer[TrainedInflector]):
@@ -98,14 +96,18 @@ class StackTrainer(Trainer[TrainedInflector]):
         losses = (scores["loss"] for scores in self.history[index])
         return not (weights_are_finite and all(map(math.isfinite, losses)))
 
-    def build_model(self, model_class: type[Model], config: Any, weights: Weights) -> Model:
+    def build_model[Model: Inflector](
+        self, model_class: type[Model], config: Any, weights: Weights
+    ) -> Model:
         """A finished model, from the result of `stack.unstack`."""
         joined = {name: weight.flatten(0, 1) for name, weight in weights.items()}
         model = model_class.unfilled(config)
         model.load_state_dict(joined, assign=True)
         return model
 
-    def stacked_model(self, model_class: type[Model], configs: Sequence[InflectorConfig]) -> Model:
+    def stacked_model[Model: Inflector](
+        self, model_class: type[Model], configs: Sequence[InflectorConfig]
+    ) -> Model:
         """The whole stack as one model, with room for the largest of its runs' vocabularies."""
         config = copy.deepcopy(configs[0])
         config.members = len(self.stack.flat)

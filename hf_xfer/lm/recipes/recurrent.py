@@ -1,7 +1,7 @@
 """What the recipes `lstm` and `fast` share before training: settings, checks and workload."""
 
 import math
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 from pydantic import Field
 
@@ -26,13 +26,10 @@ class RecurrentSettings(WordSettings):
         return math.ceil((tokens // self.batch_size - 1) / self.bptt)
 
 
-AnyRecurrentSettings = TypeVar("AnyRecurrentSettings", bound=RecurrentSettings)
-
-
-class RecurrentRecipe(Recipe[LanguageModelJob[AnyRecurrentSettings]]):
+class RecurrentRecipe[AnySettings: RecurrentSettings](Recipe[LanguageModelJob[AnySettings]]):
     is_data_parallel = True
 
-    def check(self, job: LanguageModelJob[AnyRecurrentSettings]) -> None:
+    def check(self, job: LanguageModelJob[AnySettings]) -> None:
         if min(job.phase_sizes()) < 2 * (streams := job.settings.batch_size):
             problem = f"{job.id} has too little text for {streams} streams. Lower it, or add text."
             raise Invalid(("training", "batch_size"), problem)

@@ -4,7 +4,7 @@ import itertools
 import math
 from abc import abstractmethod
 from collections.abc import Callable
-from typing import Any, Generic
+from typing import Any
 
 import numpy as np
 import torch
@@ -21,7 +21,7 @@ from ..job import LanguageModelJob, TrainedLanguageModel
 from ..mix import Integers, Mix
 from ..perplexity import mean_loss
 from ..phases import training_phases, word_vocabulary
-from .recurrent import AnyRecurrentSettings
+from .recurrent import RecurrentSettings
 from .widened_lstm import widen_lstms
 
 # Given states [tokens, width] and a scale: the summed loss, and its gradient times that scale.
@@ -31,7 +31,7 @@ OutputLoss = Callable[[Tensor, float], tuple[Tensor, Tensor]]
 _GRADIENT_SCALE = 64
 
 
-class RecurrentTrainer(Trainer[TrainedLanguageModel], Generic[AnyRecurrentSettings]):
+class RecurrentTrainer[AnySettings: RecurrentSettings](Trainer[TrainedLanguageModel]):
     """Streams of text, the carried state, dev scores and checkpoints.
 
     A subclass brings the output layer and the optimiser. The batch and its dropout are the same
@@ -42,7 +42,7 @@ class RecurrentTrainer(Trainer[TrainedLanguageModel], Generic[AnyRecurrentSettin
     most_dev_tokens: int | None = None  # scored after each epoch
 
     def __init__(
-        self, job: LanguageModelJob[AnyRecurrentSettings], accelerator: Accelerator, **config: Any
+        self, job: LanguageModelJob[AnySettings], accelerator: Accelerator, **config: Any
     ) -> None:
         self.seed, self.settings, self.accelerator = job.seed, job.settings, accelerator
         settings, device, processes = job.settings, accelerator.device, accelerator.num_processes

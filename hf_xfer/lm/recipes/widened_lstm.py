@@ -18,7 +18,7 @@ def widen_lstms(model: nn.Module) -> None:
     """Make the one-layer LSTMs of `model` run widened while it trains."""
     for layer in model.modules():
         if isinstance(layer, nn.LSTM) and layer.hidden_size % _ALIGNMENT:
-            layer.forward = functools.partial(_forward, layer)  # type: ignore[method-assign]
+            layer.forward = functools.partial(_forward, layer)  # type: ignore[method-assign, assignment]
 
 
 def _widened(tensor: Tensor) -> Tensor:
@@ -29,11 +29,12 @@ def _forward(layer: nn.LSTM, inputs: Tensor, state: LstmState) -> tuple[Tensor, 
     if not layer.training:
         return nn.LSTM.forward(layer, inputs, state)
     hidden, extra = layer.hidden_size, -layer.hidden_size % _ALIGNMENT
+    from_input, from_state, *biases = layer.parameters()
     # Each weight holds four gates, one below the other, and each gate is padded.
     weights = [
         F.pad(matrix.view(4, hidden, -1), (0, -matrix.shape[1] % _ALIGNMENT, 0, extra))
-        for matrix in (layer.weight_ih_l0, layer.weight_hh_l0)
-    ] + [_widened(bias.view(4, hidden)) for bias in (layer.bias_ih_l0, layer.bias_hh_l0)]
+        for matrix in (from_input, from_state)
+    ] + [_widened(bias.view(4, hidden)) for bias in biases]
     outputs, last, cell = torch.lstm(
         _widened(inputs),
         [_widened(part) for part in state],

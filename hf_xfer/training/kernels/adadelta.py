@@ -54,7 +54,7 @@ class AdadeltaStack(Stack):
 
     def gradient_norms(self) -> Tensor:
         norms = [torch.linalg.vector_norm(part, dim=1, dtype=torch.float32) for part in self.parts]
-        return torch.stack(norms, 1).norm(dim=1, keepdim=True)
+        return torch.stack(norms, 1).square().sum(1, keepdim=True).sqrt()
 
     def adadelta(self, squares: Tensor, updates: Tensor, rate: Tensor, scale: Tensor) -> None:
         start = 0

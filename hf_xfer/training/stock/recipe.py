@@ -5,11 +5,11 @@ from typing import Any
 
 from pydantic import JsonValue
 
-from ...studies.recipe import AnyJob, Recipe
+from ...studies.recipe import Job, Recipe
 from ...studies.users_code import code_digest
 
 
-class StockRecipe(Recipe[AnyJob]):
+class StockRecipe[AnyJob: Job[Any]](Recipe[AnyJob]):
     is_data_parallel = follows_launcher = True
 
     @abstractmethod

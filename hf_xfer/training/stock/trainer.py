@@ -16,7 +16,7 @@ from ...errors import UserError
 from ...models.stock_search import vocabulary_size
 from ...studies.recipe import Job
 from ..hardware import working_dtype
-from ..loop import Trained, Trainer
+from ..loop import Trainer
 from . import optimizer_state
 from .dropout import CheapDropout
 from .examples import (
@@ -30,7 +30,7 @@ from .examples import (
 from .settings import AdamSettings
 
 
-class StockTrainer(Trainer[Trained]):
+class StockTrainer[Trained](Trainer[Trained]):
     """AdamW on the mean loss of a batch's tokens. A task's subclass supplies the batches.
 
     A batch is cut into pieces of like length, which are dealt to the processes and accumulated.
