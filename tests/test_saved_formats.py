@@ -12,8 +12,11 @@ from datasets import load_dataset
 
 import hf_xfer
 from hf_xfer.hub.artefacts import dataset_files
+from hf_xfer.page.workspace import Workspace
 
 SAVED = Path(__file__).parent / "saved" / "format-1"
+SECOND = SAVED.with_name("format-2")
+ANSWERS = json.loads((SECOND / "answers.json").read_bytes())
 
 
 @pytest.mark.parametrize(
@@ -24,6 +27,21 @@ def test_inflectors(folder, form, probability):
     (found,) = hf_xfer.inflect(SAVED / folder, [("hablar", "V;IND;PRS;1;PL")])
     assert (found.form, found.probability) == (form, pytest.approx(probability, rel=1e-3))
     assert hf_xfer.paradigm(SAVED / folder, "discutir")[0].lemma == "discutir"
+
+
+@pytest.mark.parametrize("folder", ANSWERS["inflectors"])
+def test_inflectors_of_format_2(folder):
+    (found,) = hf_xfer.inflect(SECOND / folder, [("hablar", "V;IND;PRS;1;PL")])
+    assert [found.form, found.probability] == pytest.approx(ANSWERS["inflectors"][folder], rel=1e-3)
+
+
+def test_the_other_folders_of_format_2(tmp_path):
+    folder = shutil.copytree(SECOND, tmp_path / "saved")
+    total = sum(each.surprisal for each in hf_xfer.surprisal(folder / "lm", ["il gatto dorme."]))
+    assert total == pytest.approx(ANSWERS["surprisal"], rel=1e-3)
+    assert len(hf_xfer.report(folder / "study").records) == 2
+    assert load_dataset(str(folder / "dataset"), "pt-20-l-ciph")["train"].num_rows == 40
+    assert Workspace(folder / "page", None, {}).known() == [("ser", "somos", "V;IND;PRS;1;PL")]
 
 
 def test_language_model(tmp_path):
