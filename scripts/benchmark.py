@@ -232,13 +232,12 @@ class Benchmark:
         result = measure([*COMMAND, "report", self.folder / "made-up"])
         show(f"A report of {runs:,} runs", "runs/s", *self.rate(runs, result, "whole"))
 
-    def tricks(self):
-        _ = self.single_run
-        works = {"One run": ["training", 1], "8 runs": ["training", RUNS], "Greedy": ["inflecting"]}
-        for work, (function, *more) in works.items():
-            gains = measure([sys.executable, TIMED / "tricks.py", function, self.folder, *more])
-            for trick in gains.keys() - {"whole", "memory"}:
-                print(f"| {work}, {trick} | | | | {gains[trick]:.2f}× |", flush=True)
+    def derivatives(self):
+        for runs in (1, RUNS):
+            gain = measure(
+                [sys.executable, TIMED / "autograd.py", "derivatives", self.folder, runs]
+            )
+            print(f"| Hand-written derivatives, a stack of {runs} | | | | {gain['gain']:.2f}× |")
 
     def stock(self):
         stock_benchmark.compare(self.folder, self.python_of_peers, measure, show, clock=self.clock)
@@ -283,7 +282,7 @@ class Benchmark:
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--peers", required=True, help="the Python of the peers' environment")
-    parts = [*USUAL_PARTS, "corpus", "curves", "tricks", "gpu"]
+    parts = [*USUAL_PARTS, "corpus", "curves", "derivatives", "gpu"]
     parser.add_argument("--only", nargs="+", default=USUAL_PARTS, choices=parts)
     parser.add_argument("--cpu-time", action="store_true", help="for a machine that is busy")
     parser.add_argument("--text", nargs="+", default=[], help="files with 160M tokens of French")

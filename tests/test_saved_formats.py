@@ -32,7 +32,8 @@ def test_inflectors(folder, form, probability):
 @pytest.mark.parametrize("folder", ANSWERS["inflectors"])
 def test_inflectors_of_format_2(folder):
     (found,) = hf_xfer.inflect(SECOND / folder, [("hablar", "V;IND;PRS;1;PL")])
-    assert [found.form, found.probability] == pytest.approx(ANSWERS["inflectors"][folder], rel=1e-3)
+    form, probability = ANSWERS["inflectors"][folder]
+    assert (found.form, found.probability) == (form, pytest.approx(probability, rel=1e-3))
 
 
 def test_the_other_folders_of_format_2(tmp_path):

@@ -8,7 +8,7 @@ from .configuration_inflector import GruInflectorConfig
 from .gru import BidirectionalGru, Recurrence
 from .gru_start_values import start_values
 from .layers import Advance, Decoder, Embedding, Encoder, Linear
-from .stacked_ops import BOS, NEVER, PAD, UNK, Memory, State, look_up, precise, project, tanh
+from .stacked_ops import BOS, NEVER, PAD, UNK, Memory, State, look_up, precise, project
 
 
 class GruEncoder(Encoder):
@@ -66,7 +66,7 @@ class Readout(nn.Module):
         A trainer that draws its own noise passes `dropout_mask`, already scaled.
         """
         units = self.from_state(state).add_(self.from_context(context)).add_(from_letter)
-        units = torch.maximum(*units.chunk(2, -1)) if self.is_maxout else tanh(units)
+        units = torch.maximum(*units.chunk(2, -1)) if self.is_maxout else units.tanh()
         units = self.dropout(units) if dropout_mask is None else units * dropout_mask
         logits = project(units, to_letters, self.output.bias)
         return logits.log_softmax(-1, precise(logits.dtype))

@@ -13,13 +13,6 @@ Memory = dict[str, Tensor]  # what the decoder keeps of the input: [networks, wo
 State = tuple[Tensor, ...]  # what it carries from letter to letter: [networks, words, beams, ...]
 
 
-def tanh(values: Tensor) -> Tensor:
-    """In float32 by way of the sigmoid, which torch computes several times faster on a CPU."""
-    if values.dtype != torch.float32:
-        return values.tanh()
-    return (values * 2).sigmoid_().mul(2).sub_(1)
-
-
 def project(inputs: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
     """[networks, ..., in] times [networks, in, out], plus `bias` [networks, 1, out]."""
     flat = inputs.flatten(1, -2)

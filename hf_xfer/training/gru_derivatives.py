@@ -3,9 +3,6 @@
 Autograd would form the recurrent weight's gradient at every step. Here the backward loop carries
 only the state's gradient. The gates' derivatives and the weight's gradient are formed once for
 the whole sequence.
-
-The loops run in inference mode, where each small operation costs less. Autograd cannot take in
-tensors made there, so the last operation on each result stands outside.
 """
 
 import functools
@@ -48,30 +45,28 @@ class _Scan(torch.autograd.Function):
         networks, _, words, _ = inputs.shape
         states = [inputs.new_zeros(networks, words, weight.shape[1])]
         ctx.steps = []
-        with torch.inference_mode():
-            for from_input in inputs.detach().unbind(1):
-                from_state = torch.bmm(states[-1], weight)
-                state, gates, candidate = gru_cell(from_input, from_state, states[-1])
-                ctx.steps.append((states[-1], from_state, gates, candidate))
-                states.append(state)
+        for from_input in inputs.unbind(1):
+            from_state = torch.bmm(states[-1], weight)
+            state, gates, candidate = gru_cell(from_input, from_state, states[-1])
+            ctx.steps.append((states[-1], from_state, gates, candidate))
+            states.append(state)
         ctx.save_for_backward(weight)
         return torch.stack(states[1:], 1)
 
     @staticmethod
     def backward(ctx: Any, d_outputs: Tensor) -> tuple[Tensor, Tensor]:
         transposed = ctx.saved_tensors[0].mT
-        with torch.inference_mode():
-            previous, *gate_values = stack_steps(ctx.steps)
-            by_input, by_state, by_previous = gru_slopes(previous, *gate_values)
-            d_states = d_outputs.clone(memory_format=torch.contiguous_format)
-            d_state, d_from_state = d_states.unbind(1), by_state.unbind(1)
-            updates = by_previous.unbind(1)
-            for step in reversed(range(len(d_state))):
-                # In place, the slopes become the gradients.
-                d_gates = d_from_state[step].mul_(d_state[step].unsqueeze(-2)).flatten(-2)
-                if step:
-                    through_gates = torch.bmm(d_gates, transposed)
-                    d_state[step - 1].add_(through_gates).addcmul_(d_state[step], updates[step])
+        previous, *gate_values = stack_steps(ctx.steps)
+        by_input, by_state, by_previous = gru_slopes(previous, *gate_values)
+        d_states = d_outputs.clone(memory_format=torch.contiguous_format)
+        d_state, d_from_state = d_states.unbind(1), by_state.unbind(1)
+        updates = by_previous.unbind(1)
+        for step in reversed(range(len(d_state))):
+            # In place, the slopes become the gradients.
+            d_gates = d_from_state[step].mul_(d_state[step].unsqueeze(-2)).flatten(-2)
+            if step:
+                through_gates = torch.bmm(d_gates, transposed)
+                d_state[step - 1].add_(through_gates).addcmul_(d_state[step], updates[step])
         d_inputs = (by_input * d_states.unsqueeze(-2)).flatten(-2)
         return weight_gradient(previous, by_state.flatten(-2)), d_inputs
 

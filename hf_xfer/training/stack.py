@@ -1,7 +1,6 @@
 """Many networks' weights in one tensor, and optimisers that keep the networks apart."""
 
 import functools
-from collections.abc import Callable
 
 import torch
 from torch import Tensor, nn
@@ -112,18 +111,6 @@ def adadelta_state(weights: Tensor) -> Tensor:
     return weights.new_full((2, *weights.shape), ADADELTA_EPSILON)
 
 
-def _optimiser(update: Callable[..., None]) -> Callable[..., None]:
-    """On a CPU, update one network at a time: all the passes over it then stay in the cache."""
-
-    @functools.wraps(update)
-    def apply(*tensors: Tensor) -> None:
-        for piece in [tensors] if tensors[0].is_cuda else zip(*tensors, strict=True):
-            update(*piece)
-
-    return apply
-
-
-@_optimiser
 def adadelta(
     weights: Tensor, gradient: Tensor, squares: Tensor, updates: Tensor, rate: Tensor, scale: Tensor
 ) -> None:
@@ -136,7 +123,6 @@ def adadelta(
     weights.addcmul_(update, rate, value=-1)
 
 
-@_optimiser
 def adam(
     weights: Tensor, gradient: Tensor, means: Tensor, squares: Tensor, rate: Tensor, scale: Tensor
 ) -> None:

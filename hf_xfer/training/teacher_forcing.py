@@ -76,49 +76,47 @@ class _Scan(torch.autograd.Function):
 
     @staticmethod
     def forward(ctx: Any, *tensors: Tensor) -> tuple[Tensor, ...]:
-        inputs, state, keys, values, padding, vector, *matrices = map(Tensor.detach, tensors)
+        inputs, state, keys, values, padding, vector, *matrices = tensors
         (by_state, by_context), hidden = matrices, state.shape[-1]
         outputs, ctx.attended, ctx.cells = [], [], []
-        with torch.inference_mode():
-            for from_letter in inputs.unbind(1):
-                projected = torch.bmm(state, by_state)
-                from_state, query = projected.split_with_sizes((3 * hidden, hidden), -1)
-                context, *attended = _attend(query, keys, values, padding, vector)
-                outputs.append((state, context))
-                from_input = torch.baddbmm(from_letter, context, by_context)
-                state, gates, candidate = gru_cell(from_input, from_state, state)
-                ctx.attended.append(attended)
-                ctx.cells.append((from_state, gates, candidate))
+        for from_letter in inputs.unbind(1):
+            projected = torch.bmm(state, by_state)
+            from_state, query = projected.split_with_sizes((3 * hidden, hidden), -1)
+            context, *attended = _attend(query, keys, values, padding, vector)
+            outputs.append((state, context))
+            from_input = torch.baddbmm(from_letter, context, by_context)
+            state, gates, candidate = gru_cell(from_input, from_state, state)
+            ctx.attended.append(attended)
+            ctx.cells.append((from_state, gates, candidate))
         states, contexts = stack_steps(outputs)
         ctx.save_for_backward(states, contexts, keys, values, vector, by_state, by_context)
         return states, contexts
 
     @staticmethod
     def backward(ctx: Any, d_states: Tensor, d_contexts: Tensor) -> tuple[Tensor | None, ...]:
-        states, contexts, keys, values, vector, *matrices = map(Tensor.detach, ctx.saved_tensors)
+        states, contexts, keys, values, vector, *matrices = ctx.saved_tensors
         to_state, to_context = (matrix.mT for matrix in matrices)
         gradients: list[tuple[Tensor, ...]] = []
-        with torch.inference_mode():
-            slopes = gru_slopes(states, *stack_steps(ctx.cells))
-            by_step = (each.unbind(1) for each in (d_states, d_contexts, *slopes))
-            steps = list(zip(ctx.attended, *by_step, strict=True))
-            d_keys, d_state = torch.zeros_like(keys), torch.zeros_like(states[:, 0])
-            for attended, d_output, d_context, d_input, d_gates, update in reversed(steps):
-                # `d_state` is that of the step's new state. In place, slopes become gradients.
-                by_gate = d_state.unsqueeze(-2)
-                d_input = d_input.mul_(by_gate).flatten(-2)
-                d_context = torch.baddbmm(d_context, d_input, to_context)
-                d_query, d_vector = _attend_backward(d_context, values, vector, d_keys, *attended)
-                d_projected = torch.cat([d_gates.mul_(by_gate).flatten(-2), d_query], -1)
-                d_state = torch.baddbmm(d_output, d_projected, to_state).addcmul_(d_state, update)
-                gradients.append((d_projected, d_context, d_vector))
+        slopes = gru_slopes(states, *stack_steps(ctx.cells))
+        by_step = (each.unbind(1) for each in (d_states, d_contexts, *slopes))
+        steps = list(zip(ctx.attended, *by_step, strict=True))
+        d_keys, d_state = torch.zeros_like(keys), torch.zeros_like(states[:, 0])
+        for attended, d_output, d_context, d_input, d_gates, update in reversed(steps):
+            # `d_state` is that of the step's new state. In place, slopes become gradients.
+            by_gate = d_state.unsqueeze(-2)
+            d_input = d_input.mul_(by_gate).flatten(-2)
+            d_context = torch.baddbmm(d_context, d_input, to_context)
+            d_query, d_vector = _attend_backward(d_context, values, vector, d_keys, *attended)
+            d_projected = torch.cat([d_gates.mul_(by_gate).flatten(-2), d_query], -1)
+            d_state = torch.baddbmm(d_output, d_projected, to_state).addcmul_(d_state, update)
+            gradients.append((d_projected, d_context, d_vector))
 
         d_projections, d_contexts, d_vectors = stack_steps(gradients[::-1])
         weights = torch.cat([step[0] for step in ctx.attended], 2)  # [_, words, steps, length]
-        d_inputs = slopes[0].flatten(-2).clone()
+        d_inputs = slopes[0].flatten(-2)
         return (
             d_inputs,
-            d_state.clone(),
+            d_state,
             d_keys * vector.unsqueeze(1),
             weights.mT @ d_contexts.transpose(1, 2).to(weights.dtype),
             None,

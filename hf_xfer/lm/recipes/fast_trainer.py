@@ -140,8 +140,7 @@ class FastTrainer(RecurrentTrainer[FastSettings]):
         shrink, decay = clip / norm.clamp(min=clip), 1 - self.rate * _WEIGHT_DECAY
         tensors = zip(self.layer_weights, gradients, self.means, self.squares, strict=True)
         for weight, gradient, means, squares in tensors:
-            own = (weight.data.mul_(decay), gradient, means, squares, self.layer_rate, shrink)
-            adam(*(each[None] for each in own))  # as a stack of one network
+            adam(weight.data.mul_(decay), gradient, means, squares, self.layer_rate, shrink)
 
     def _optimiser_state(self) -> dict[str, Tensor]:
         lists = {"means": self.means, "squares": self.squares}

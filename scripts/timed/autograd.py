@@ -1,0 +1,66 @@
+"""What the hand-written derivatives give: a step's time under autograd, over that with them."""
+
+import contextlib
+import statistics
+import time
+from unittest.mock import patch
+
+import torch
+from clock import serve
+
+from hf_xfer.inflection.recipes import paper_trainer
+from hf_xfer.models import gru
+from hf_xfer.models.stacked_ops import BOS
+from hf_xfer.tasks import load_study
+from hf_xfer.training import gru_derivatives, hardware
+
+_REPEATS = 9
+
+
+def _letter_by_letter(model, input_ids, labels, dropout_mask):
+    """The decoder's own loop under autograd, in place of `letter_log_probs`."""
+    memory, state = model.decoder.start(model.encoder.read(input_ids), input_ids)
+    advance, steps = model.decoder.stepper(model.encoder.embedding), []
+    for letter in torch.nn.functional.pad(labels, (1, -1), value=BOS).split(1, 2):
+        log_probs, state, _ = advance(memory, state, letter)
+        steps.append(log_probs.squeeze(2))
+    return torch.stack(steps, 1)
+
+
+def _plain_loop(weight, inputs):
+    """`Recurrence.forward` under autograd."""
+    states = [inputs.new_zeros(inputs.shape[0], inputs.shape[2], weight.shape[1])]
+    for from_input in inputs.unbind(1):
+        states.append(gru.gru_cell(from_input, states[-1] @ weight, states[-1])[0])
+    return torch.stack(states[1:], 1)
+
+
+@contextlib.contextmanager
+def _autograd():
+    with (
+        patch.object(paper_trainer, "letter_log_probs", _letter_by_letter),
+        patch.object(gru_derivatives._Scan, "apply", _plain_loop),
+    ):
+        yield
+
+
+def derivatives(folder, runs):
+    experiment = load_study(f"{folder}/study.yaml").experiment()
+    jobs = [experiment.job(run) for run in experiment.runs[: int(runs)]]
+    trainer = paper_trainer.PaperTrainer(jobs, torch.device("cpu"))
+    trainer.begin_epoch(0)
+
+    def seconds(context):
+        with context, hardware.tuned(1):
+            started = time.process_time()
+            for step in range(0, 12, 3):  # from short words to long ones
+                trainer.step(0, step)
+            return time.process_time() - started
+
+    # The two take turns, so that a busy machine slows both.
+    gains = [seconds(_autograd()) / seconds(contextlib.nullcontext()) for _ in range(_REPEATS)]
+    return {"gain": statistics.median(gains)}
+
+
+if __name__ == "__main__":
+    serve(globals())
