@@ -26,11 +26,11 @@ lint: install
 	$(BIN)/lint-imports
 
 # The peers live in an environment of their own. yoyodyne asks for torchvision and torchaudio,
-# which it does not use and which do not match every build of torch.
+# which it does not use and which do not match every build of torch, and for an older Python.
 .peers/installed:
 	$(PYTHON) -m venv .peers
 	.peers/bin/pip install --quiet -c constraints.txt torch
-	.peers/bin/pip install --quiet --no-deps yoyodyne==0.5.27
+	.peers/bin/pip install --quiet --no-deps --ignore-requires-python yoyodyne==0.5.27
 	.peers/bin/pip install --quiet minicons==0.3.39 'jsonargparse[signatures]<5' lightning maxwell \
 		omegaconf PyYAML rich torchmetrics wandb
 	touch $@

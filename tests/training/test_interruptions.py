@@ -128,7 +128,7 @@ def launcher():
 
 
 @pytest.mark.parametrize(
-    "kind", ["paper", "best", "lm", pytest.param("fast", marks=pytest.mark.slow)]
+    "kind", ["best", "lm", *(pytest.param(k, marks=pytest.mark.slow) for k in ("paper", "fast"))]
 )
 def test_two_processes_equal_one_also_when_they_take_over_its_work(studies, kind, tmp_path):
     studies[kind]["training"] |= {"precision": "float64"} | (

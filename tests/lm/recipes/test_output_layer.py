@@ -16,7 +16,7 @@ def test_chunked_output_layer_equals_cross_entropy(dtype, error):
     for found, wanted in [
         (loss / 50, expected),
         (d_states, states.grad),
-        (layer.gradient[:, :10], head.weight.grad),
-        (layer.gradient[:, 10], head.bias.grad),
+        (layer.gradient[:2500, :10], head.weight.grad),
+        (layer.gradient[:2500, 10], head.bias.grad),
     ]:
         assert (found - wanted).norm() < error * wanted.norm()
