@@ -53,7 +53,9 @@ def probe(model: Any, train: Sequence[Side], test: Side) -> ProbeScores:
     lengths = [len(sentence) for sentence in test.sentences]
 
     def guesses(network: Any) -> Any:
-        tagger = make_pipeline(StandardScaler(), LogisticRegression(C=0.1, max_iter=1000, tol=1e-3))
+        tagger = make_pipeline(
+            StandardScaler(), LogisticRegression(alpha=10, max_iter=1000, tol=1e-3)
+        )
         tagger.fit(np.concatenate([_features(network, side) for side in train]), train_tags)
         return tagger.predict(_features(network, test))
 
