@@ -6,6 +6,8 @@ from ..errors import UserError, suggest
 from ..inflection.conditions import SHORTHANDS
 from ..inflection.perturbations import PERTURBATIONS
 from ..inflection.perturbations.base import Perturbation
+from ..inflection.recipes.stock import InflectionRecipe
+from ..lm.recipes.stock import LanguageModelRecipe
 from ..studies.recipe import Recipe
 from ..studies.registry import check_own_name
 from ..tasks import STUDIES
@@ -26,6 +28,8 @@ def register_recipe(task: str, recipe: Recipe[Any]) -> None:
     """
     if task not in STUDIES:
         raise UserError(f"'{task}' is not a task. {suggest(task, STUDIES)}")
+    if isinstance(recipe, InflectionRecipe if task == "lm" else LanguageModelRecipe):
+        raise UserError(f"{type(recipe).__name__} is a recipe for the other task, not for {task}.")
     STUDIES[task].known_recipes.add(_instance(recipe, Recipe))
 
 

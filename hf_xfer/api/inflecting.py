@@ -11,7 +11,7 @@ from ..hub.locations import locate
 from ..inflection.cells import Bundles, bundles_of, in_table_order, read_cells, with_tags
 from ..inflection.cells import Cell as Cell
 from ..inflection.given_rows import Words, checked_words, name_of, questions_of, rows_of
-from ..inflection.grid import check_grid_path, write_grid
+from ..inflection.grid import check_grid_path, typed_rows, write_grid
 from ..inflection.tags import parse_bundle
 from ..inflection.word_lists import Reading, Row, read_rows
 from ..io.sources import Location
@@ -159,7 +159,8 @@ def paradigm(
             kept, and improve the guesses for their lemmas' other cells.
         ask: Return so many cells to ask a speaker for, the most useful first, in place of whole
             tables. Unless `cells` is given, some may have bundles that the word list lacks.
-        out: Also write the tables to this .xlsx or .csv file, as a grid to correct.
+        out: Also write the tables to this .xlsx or .csv file, as a grid to correct. With `ask`,
+            the answers that the file already has stay in it.
         encoding: The encoding of text files, such as "cp1252".
         columns: Which column of `known` is which, such as "lemma,tags,form".
 
@@ -177,6 +178,8 @@ def paradigm(
     if out:
         check_grid_path(Path(out))
     given = [] if known is None else rows_of(known, Reading(encoding, columns))
+    answered = typed_rows(Path(out)) if ask and out and Path(out).exists() else []
+    given += answered
     asked_for = checked_words([lemmas] if isinstance(lemmas, str) else lemmas, "lemma")
     names = list(dict.fromkeys(asked_for or [row.lemma for row in given]))
     if ask is not None and not 1 <= ask <= limits.QUESTIONS:
@@ -201,7 +204,14 @@ def paradigm(
         else:
             table = fill_tables(inflector, names, bundles, given)
     if out:
-        write_grid(Path(out), table, given, inflector.lexicon)
+        # A dash has no form, and `write_grid` puts it in the place of a guess.
+        answers = [
+            Cell(row.lemma, row.form, every.get(row.tags, row.typed_tags), 1, "given")
+            if row.form
+            else Cell(row.lemma, "", every.get(row.tags, row.typed_tags), 0, "predicted")
+            for row in answered
+        ]
+        write_grid(Path(out), answers + table, given)
     return table
 
 

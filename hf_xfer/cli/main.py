@@ -42,5 +42,3 @@ def main() -> None:
         _fail(f"{error}. Put that right, and run the same command again.", 2)
     except MemoryError:
         _fail("out of memory. Use a smaller file, or smaller settings.", 2)
-    finally:
-        gc.freeze()

@@ -36,11 +36,21 @@ class InflectionExperiment(Experiment[InflectionJob[Any]]):
                 self.targets[name].pool if role == "target" else self.sources[name].rows
             )
         )
+        self._refuse_own_language()
         self.options = study.model_dump(include={"lemma_disjoint", "resample_target"})
         self.target_digests = {name: target.digests for name, target in self.targets.items()}
         self.source_digests = {name: rows_digest(each.rows) for name, each in self.sources.items()}
         if len(self.targets) == 1:  # for a matrix, the report has a table of these
             self._describe_shared_symbols(*self.targets.values())
+
+    def _refuse_own_language(self) -> None:
+        """No name shows it if a source is a copy of the target, but its rows do."""
+        for source, data in self.sources.items():
+            rows = {row[:3] for row in data.rows}
+            for target in {run.target for run in self.runs if run.source == source}:
+                if all(row[:3] in rows for row in self.targets[target].pool):
+                    problem = f"it has all the rows of {target}, which cannot be its own source."
+                    raise Invalid(("sources", source), f"{problem} Give another language.")
 
     def _describe_shared_symbols(self, target: TargetData) -> None:
         for name, rows in self._source_rows(self.runs).items():

@@ -45,15 +45,24 @@ def check_grid_path(path: Path) -> None:
         raise UserError(f"--out {path}: give a file name that ends in .xlsx or .csv.")
 
 
-def write_grid(
-    path: Path, cells: Sequence[Cell], given: Sequence[Row], lexicon: Sequence[Row]
-) -> None:
-    """Write `cells`, with a dash where `given` has one. Nothing that a user typed is overwritten.
+def typed_rows(path: Path) -> list[Row]:
+    """The forms, and the dashes for no form, of the grid that is to be replaced."""
+    try:
+        _, rows, account = read_contents(path, Reading())
+    except UserError:
+        raise UserError(f"{path} exists, and is not a grid. Give --out another name.") from None
+    if account.skipped or "skipped" in dict(account.columns).values():
+        raise UserError(
+            f"{path} has notes, columns or sheets that a new grid would not have. "
+            "Give --out another name."
+        )
+    return [row for row in rows if row.form or forms.is_absent(row.gap)]
 
-    The forms of `lexicon` are safe elsewhere, so an old grid may be replaced for all of them.
-    """
+
+def write_grid(path: Path, cells: Sequence[Cell], given: Sequence[Row]) -> None:
+    """Write `cells`, with a dash where `given` has one. No form in an old file is lost."""
     dashes = {row.cell: row.gap for row in given if forms.is_absent(row.gap)}
-    kept = {(row.cell, row.form) for row in lexicon}
+    kept: set[tuple[Place, str]] = set()
     entries: dict[str, dict[str, _Entry]] = defaultdict(dict)
     for cell in cells:
         place, line = (cell.lemma, parse_bundle(cell.tags)), entries[cell.lemma]
@@ -79,17 +88,7 @@ def write_grid(
 
 
 def _refuse_to_lose(path: Path, kept: set[tuple[Place, str]]) -> None:
-    try:
-        _, rows, account = read_contents(path, Reading())
-    except UserError:
-        raise UserError(f"{path} exists, and is not a grid. Give --out another name.") from None
-    if account.skipped or "skipped" in dict(account.columns).values():
-        raise UserError(
-            f"{path} has notes, columns or sheets that a new grid would not have. "
-            "Give --out another name."
-        )
-    typed = (row for row in rows if row.form or forms.is_absent(row.gap))
-    if lost := [row for row in typed if (row.cell, row.form or row.gap) not in kept]:
+    if lost := [row for row in typed_rows(path) if (row.cell, row.form or row.gap) not in kept]:
         raise UserError(
             f"{path} has {counted(len(lost), 'form')} that the new grid would lose, such as "
             f"'{lost[0].form or lost[0].gap}' in line {lost[0].line}. Give --out another name, or "

@@ -31,6 +31,7 @@ class InflectionStudy(Study[InflectionTarget, InflectionCondition]):
 
     task: Literal["inflection"]
     recipe: Several[str] = Field(default_factory=lambda: ["paper"], min_length=1)
+    published: Literal["jin-kann-2017"] | None = None
     perturbations: dict[Name, str | Callable[..., Any]] = Field(default_factory=dict)
     columns: str | None = None
     lemma_disjoint: bool = False

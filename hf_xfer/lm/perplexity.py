@@ -39,7 +39,7 @@ class Losses(NamedTuple):
         }
         if self.renormalised_loss is not None and self.leak is not None:
             scores["perplexity_renormalised"] = _exp(self.renormalised_loss.sum() / words)
-            scores["leak"] = float(self.leak.sum() / words)
+            scores["leak"] = max(0.0, float(self.leak.sum() / words))  # rounding can dip below
         return scores
 
     def blocks(self) -> PerplexityBlocks:

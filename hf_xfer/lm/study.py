@@ -24,6 +24,7 @@ class LanguageModelStudy(Study[LanguageModelTarget, LanguageModelCondition]):
     transfer_condition = JOINT
 
     task: Literal["lm"]
+    published: Literal["dhar-bisazza-2018"] | None = None
     recipe: Several[str] = Field(default_factory=lambda: ["lstm"], min_length=1)
     benchmarks: dict[Name, Location] = Field(default_factory=dict)  # of the only target
     treebanks: dict[Name, Location] = Field(default_factory=dict)  # by language

@@ -52,12 +52,16 @@ def explained() -> Iterator[None]:
 
 def note(text: str = "", **options: Any) -> gr.HTML:
     """A paragraph. Its value must come from `as_note`."""
-    return gr.HTML(as_note(text), elem_classes="note", padding=False, **options)
+    return gr.HTML(as_note(text), elem_classes="note", **options)
 
 
-def as_note(text: str, *, is_problem: bool = False) -> str:
-    role = "alert" if is_problem else "status"
-    return f'<p role="{role}">{html.escape(text)}</p>' if text else ""
+def as_note(*paragraphs: str) -> str:
+    return "".join(f"<p>{as_text(text)}</p>" for text in paragraphs if text)
+
+
+def as_text(text: str) -> str:
+    """Gradio's HTML is also a template, in which braces would start code."""
+    return html.escape(text).replace("{", "&#123;")
 
 
 def words_in(text: str) -> list[str]:

@@ -1,13 +1,21 @@
 """The page of a Space: one model to try. It takes no files and keeps nothing."""
 
-import html
-
 import gradio as gr
 
 import hf_xfer
 
 from ..io.sources import Location
-from .parts import LOOK, analysis_tab, ask, explained, note, page, read_only_table, words_in
+from .parts import (
+    LOOK,
+    analysis_tab,
+    as_text,
+    ask,
+    explained,
+    note,
+    page,
+    read_only_table,
+    words_in,
+)
 from .workspace import lines_of
 
 
@@ -17,10 +25,10 @@ def trial_page(model: Location) -> gr.Blocks:
     @explained()
     def fill(text: str) -> list[list[str]]:
         lines = lines_of(hf_xfer.paradigm(inflector, words_in(text) or [""]), [])
-        return [[*line[:3], line.confidence or "known"] for line in lines]
+        return [[*line[:3], f"{line.confidence:.0%}"] for line in lines]
 
     with page(f"Inflect {inflector.language}") as blocks:
-        gr.HTML(f"<h1>Inflect {html.escape(inflector.language)}</h1>", padding=False)
+        gr.HTML(f"<h1>Inflect {as_text(inflector.language)}</h1>", padding=False)
         note("These forms are a model's guesses. Have a speaker check those that matter.")
         with gr.Tab("Table"):
             lemmas, sending = ask("Lemmas", "Fill the table", "lemmas")

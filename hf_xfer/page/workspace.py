@@ -6,7 +6,7 @@ import shutil
 import tempfile
 import threading
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import pandas as pd
 from pydantic import Field
@@ -14,7 +14,7 @@ from pydantic import Field
 import hf_xfer
 
 from ..errors import UserError
-from ..inflection.cells import Cell
+from ..inflection.cells import Cell, Place
 from ..inflection.expectation import expectation
 from ..inflection.given_rows import rows_of
 from ..inflection.open_inflector import OpenInflector
@@ -24,19 +24,25 @@ from ..inflection.tags import parse_bundle
 from ..inflection.word_lists import Reading
 from ..io.files import FORMAT_VERSION, read_versioned, sha256, write_json
 from ..io.sources import Location
-from ..studies.records import RECORD, Saved
+from ..studies.records import Saved
+from ..studies.runs import slug
 
 WORK = "work.json"
 Triple = tuple[str, str, str]  # lemma, form and tags
 
 
-class Work(Saved):
-    format_version: int = FORMAT_VERSION
-    word_list: str | None = None  # a path inside the folder
+class WordList(Saved):
+    path: str  # inside the folder
     encoding: str = "utf-8"
     columns: str | None = None
+
+
+class Work(Saved):
+    format_version: int = FORMAT_VERSION
+    lists: list[WordList] = Field(default_factory=list)
     corrections: list[Triple] = Field(default_factory=list)
     lemmas: list[str] = Field(default_factory=list)  # those of the latest table
+    models: int = 0  # how many have been trained here
 
 
 class Line(NamedTuple):
@@ -45,34 +51,62 @@ class Line(NamedTuple):
     lemma: str
     tags: str
     form: str
-    confidence: str
-    is_known: bool
+    confidence: float
+    origin: Literal["guess", "list", "correction"]
 
 
 def lines_of(cells: list[Cell], corrections: list[Triple]) -> list[Line]:
     """One line for each cell. A correction stands as it was typed, be it -- or a / b."""
-    typed = {(lemma, parse_bundle(tags)): form for lemma, form, tags in corrections}
+    typed = {_cell(row): row[1] for row in corrections}
     lines: dict[tuple[str, str], Line] = {}
     for lemma, form, tags, confidence, origin in cells:
-        earlier, own = lines.get((lemma, tags)), typed.get((lemma, parse_bundle(tags)))
-        text = own or (f"{earlier.form} / {form}" if earlier else form)
-        is_known = bool(own) or origin != "predicted"
-        sure = "" if is_known else f"{confidence:.0%}"
-        lines[lemma, tags] = Line(lemma, tags, text, sure, is_known)
+        line = Line(lemma, tags, form, confidence, "guess" if origin == "predicted" else "list")
+        if own := typed.get(_cell((lemma, form, tags))):
+            line = line._replace(form=own, origin="correction")
+        elif earlier := lines.get((lemma, tags)):
+            line = line._replace(form=f"{earlier.form} / {form}")
+        lines[lemma, tags] = line
     return list(lines.values())
+
+
+def _cell(row: Triple) -> Place:
+    return row[0], parse_bundle(row[2])
+
+
+def _overlaid(earlier: list[Triple], later: list[Triple]) -> list[Triple]:
+    """A later form takes the place of its cell's earlier ones."""
+    cells = set(map(_cell, later))
+    return [row for row in earlier if _cell(row) not in cells] + later
 
 
 class Workspace:
     """`model` serves until one has been trained here, and is never changed."""
 
     def __init__(self, folder: Path, model: Location | None, settings: dict[str, Any]) -> None:
-        self.folder, self.own_model, self.settings = folder, folder / "model", settings
+        self.folder, self.settings = folder, settings
         self.lock = threading.Lock()  # the page answers in several threads
-        has_work = (folder / WORK).is_file()
-        self.work = Work.model_validate(read_versioned(folder / WORK)) if has_work else Work()
-        self.model = self.own_model if (self.own_model / RECORD).is_file() else model
+        is_new = not (folder / WORK).is_file()
+        self.work = Work() if is_new else Work.model_validate(read_versioned(folder / WORK))
+        self.model = self._model_folder(self.work.models) if self.work.models else model
         self._inflector = hf_xfer.open_inflector(self.model) if self.model else None
         self._save()
+        if (
+            self._inflector
+            and self._inflector.lexicon
+            and not self.work.lists
+            and not self.work.models
+        ):
+            self._take_lexicon(self._inflector)
+
+    def _model_folder(self, number: int) -> Path:
+        return self.folder / "models" / str(number)
+
+    def _take_lexicon(self, inflector: OpenInflector) -> None:
+        rows = [(row.lemma, row.form, row.typed_tags) for row in inflector.lexicon]
+        with tempfile.TemporaryDirectory() as scratch:
+            path = Path(scratch, f"{slug(inflector.language)}.parquet")
+            _frame(rows).to_parquet(path, index=False)
+            self.take_list(path, "utf-8", None)
 
     def _save(self, **changes: Any) -> None:
         work = self.work.model_copy(update=changes)
@@ -86,60 +120,58 @@ class Workspace:
         return self._inflector
 
     def take_list(self, upload: Path, encoding: str, columns: str | None) -> None:
-        """A list that cannot be read changes nothing. Earlier lists stay in the folder."""
+        """Add a list, in place of any of its name. One that cannot be read changes nothing."""
         try:
             hf_xfer.describe_word_list(upload, encoding=encoding, columns=columns)
         except UserError as error:
             raise UserError(str(error).replace(f"{upload.parent}{os.sep}", "")) from None
-        name = f"lists/{sha256(upload)[:8]}/{upload.name}"
-        (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(upload, self.folder / name)
+        path = f"lists/{sha256(upload)[:8]}/{upload.name}"
+        (self.folder / path).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(upload, self.folder / path)
         with self.lock:
-            self._save(word_list=name, encoding=encoding, columns=columns)
+            others = [each for each in self.work.lists if Path(each.path).name != upload.name]
+            self._save(lists=[*others, WordList(path=path, encoding=encoding, columns=columns)])
 
-    def account(self) -> str:
-        if not (name := self.work.word_list):
-            return ""
-        reading = self.work.model_dump(include={"encoding", "columns"})
-        return f"{Path(name).name} is {hf_xfer.describe_word_list(self.folder / name, **reading)}."
+    def drop_latest_list(self) -> None:
+        """Its file stays in the folder."""
+        with self.lock:
+            self._save(lists=self.work.lists[:-1])
+
+    def _contents(self) -> list[tuple[str, list[Triple]]]:
+        return [_read(self.folder / x.path, x.encoding, x.columns) for x in self.work.lists]
+
+    def accounts(self) -> list[str]:
+        return [account for account, _ in self._contents()]
 
     def listed(self) -> list[Triple]:
-        """The uploaded list, or else the one that came with the model."""
-        if self.work.word_list:
-            path = self.folder / self.work.word_list
-            return _read(path, self.work.encoding, self.work.columns)
-        lexicon = self._inflector.lexicon if self._inflector else []
-        return [(row.lemma, row.form, row.typed_tags) for row in lexicon]
+        return functools.reduce(_overlaid, (rows for _, rows in self._contents()), [])
 
     def known(self) -> list[Triple]:
-        """The list, in which each correction takes the place of its cell's forms."""
-        corrections = self.work.corrections
-        corrected = {(lemma, parse_bundle(tags)) for lemma, _, tags in corrections}
-        kept = [row for row in self.listed() if (row[0], parse_bundle(row[2])) not in corrected]
-        return kept + corrections
+        return _overlaid(self.listed(), self.work.corrections)
 
     def correct(self, lemma: str, form: str, tags: str) -> None:
         """Without a form, this takes a correction back."""
-        rows_of([(lemma, form, tags)], Reading())  # refuses what no word list could hold
-        cell = lemma, parse_bundle(tags)
+        row = lemma, form, tags
+        try:
+            rows_of([row], Reading())  # refuses what no word list could hold
+        except UserError as error:
+            raise UserError(str(error).partition(": ")[2]) from None  # without "item 1"
         with self.lock:
-            others = [
-                row for row in self.work.corrections if (row[0], parse_bundle(row[2])) != cell
-            ]
-            self._save(corrections=others + [(lemma, form, tags)] * bool(form))
+            corrected = _overlaid(self.work.corrections, [row])
+            self._save(corrections=[each for each in corrected if each[1]])
 
     def train(self) -> str:
-        """Returns what to expect of the new model."""
-        if not self.listed():
+        """Returns what to expect of the new model. The old one serves until that is whole."""
+        if not self.work.lists:
             raise UserError("Upload a word list first.")
-        if not (self.own_model / RECORD).is_file():
-            # An unfinished first model may be of other rows, and would then refuse these.
-            shutil.rmtree(self.own_model / ".checkpoints", ignore_errors=True)
-        words = pd.DataFrame(self.known(), columns=["lemma", "form", "tags"])
-        name = Path(self.work.word_list).stem if self.work.word_list else self.inflector.language
-        language = language_name(name)
-        record = hf_xfer.train_inflection(words, self.own_model, language=language, **self.settings)
-        self.model, self._inflector = self.own_model, hf_xfer.open_inflector(self.own_model)
+        folder = self._model_folder(self.work.models + 1)
+        shutil.rmtree(folder, ignore_errors=True)  # an unfinished one may be of other rows
+        language = language_name(self.work.lists[0].path)
+        words = _frame(self.known())
+        record = hf_xfer.train_inflection(words, folder, language=language, **self.settings)
+        self.model, self._inflector = folder, hf_xfer.open_inflector(folder)
+        with self.lock:
+            self._save(models=self.work.models + 1)
         return expectation(InflectionRecord.model_validate(record))
 
     def table(self, lemmas: list[str]) -> list[Line]:
@@ -162,7 +194,14 @@ class Workspace:
         return path
 
 
-@functools.lru_cache(maxsize=1)
-def _read(path: Path, encoding: str, columns: str | None) -> list[Triple]:
+def _frame(rows: list[Triple]) -> pd.DataFrame:
+    return pd.DataFrame(rows, columns=["lemma", "form", "tags"])
+
+
+@functools.lru_cache(maxsize=32)
+def _read(path: Path, encoding: str, columns: str | None) -> tuple[str, list[Triple]]:
+    """How a list is read, in a sentence, and its rows."""
+    account = hf_xfer.describe_word_list(path, encoding=encoding, columns=columns)
     rows = hf_xfer.read_word_list(path, encoding=encoding, columns=columns, as_typed=True).to_dict()
-    return list(zip(rows["lemma"], rows["form"], rows["tags"], strict=True))
+    triples = zip(rows["lemma"], rows["form"], rows["tags"], strict=True)
+    return f"{path.name} is {account}.", list(triples)

@@ -26,6 +26,7 @@ class Transfer:
 
     `ways` has the conditions that are meant to help, each with what it makes of a source's name,
     such as `transliterated {}`. `controls` says in words what the task's own controls train on.
+    `only_for` names the one condition that a control matches, if it does not match them all.
     """
 
     def __init__(
@@ -34,9 +35,10 @@ class Transfer:
         measures: Sequence[Measure],
         ways: Mapping[str, str],
         controls: Mapping[str, str],
+        only_for: Mapping[str, str] | None = None,
     ) -> None:
         self.grid, self.words = grid, _CONTROLS | dict(controls)
-        self.ways = ways
+        self.ways, self.only_for = ways, only_for or {}
         self.measures = [measure for measure in measures if measure.samples]
         helped = [cell for cell in grid.runs if cell.has_source and cell.condition not in controls]
         self.cells = [cell for cell in helped if cell.condition in ways] or helped
@@ -53,6 +55,7 @@ class Transfer:
         found = [
             contrast
             for cell in self.cells
+            if self.only_for.get(control, cell.condition) == cell.condition
             for measure in self.measures
             if (contrast := compare(measure, cell, self.grid.counterpart(cell, control), question))
         ]

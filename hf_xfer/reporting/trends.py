@@ -24,7 +24,7 @@ Curves = dict[str, dict[str, dict[float, Point]]]  # by panel, series and x
 
 def _first(panels: Mapping[str, Any], most: int = _MOST_PANELS) -> tuple[dict[str, Any], str]:
     """As many panels as stay readable, and a note if that is not all."""
-    note = f" The first {most} of {len(panels):,} panels." if len(panels) > most else ""
+    note = f" The first {most} of {len(panels):,} panels are drawn." if len(panels) > most else ""
     return dict(list(panels.items())[:most]), note
 
 

@@ -7,6 +7,7 @@ import functools
 import itertools
 import math
 from abc import abstractmethod
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal
 
@@ -91,7 +92,7 @@ class Study[AnyTarget: Target, AnyCondition: Condition](Strict):
     recipe: Annotated[Several[str], Field(min_length=1)]
     training: dict[str, Any] = Field(default_factory=dict)  # checked by `sweeps`
     encoding: str = "utf-8"
-    published: Literal["jin-kann-2017", "dhar-bisazza-2018"] | None = None
+    published: str | None = None  # a paper whose figures the task's report knows
 
     @functools.cached_property
     def places(self) -> dict[Keys, str]:
@@ -130,6 +131,8 @@ class Study[AnyTarget: Target, AnyCondition: Condition](Strict):
 
     def find_recipe(self, name: str) -> Recipe[Any]:
         family, _, argument = name.partition(":")
+        if "/" in family:
+            raise UserError(f"'{name}' is not a recipe. To fine-tune that model, write hf:{name}.")
         recipe: Recipe[Any] = self.known_recipes[family].with_argument(argument)
         return recipe
 
@@ -157,6 +160,12 @@ class Study[AnyTarget: Target, AnyCondition: Condition](Strict):
             for keys, location in self.locations()
             if keys[:2] == ("targets", target)
         }
+        # A file that serves several targets, or several sources, has a column of languages.
+        files = {
+            (keys[:2], place) for keys, place in self.locations() if not sources.is_named(place)
+        }
+        uses = Counter((role, sources.language_of(place)) for (role, *_), place in files)
+        own -= {file for (_, file), count in uses.items() if count > 1}
         # In a matrix, a language is often both a target and a source. It never helps itself.
         return {
             name: [name]

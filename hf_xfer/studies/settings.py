@@ -75,6 +75,8 @@ def validate[Model: BaseModel](model: type[Model], values: Any, within: Keys = (
         given = first["input"]
         shown = f"a {type(given).__name__}" if isinstance(given, list | dict) else repr(given)
         problem = f"{first['msg'].replace('Input', 'the value')}, but it is {shown:.60}."
+        if first["type"] == "string_type" and isinstance(given, dict):
+            problem += " If it has a colon, put no space after that."
     raise Invalid((*within, *keys), problem)
 
 

@@ -62,5 +62,8 @@ def sweeps(training: Mapping[str, Any], recipes: Mapping[str, Recipe[Any]]) -> d
         known += [*own, *sections]
     for key in training:
         if key not in known:
-            raise Invalid(("training", key), f"unknown key. {suggest(key, dict.fromkeys(known))}")
+            hint = suggest(key, dict.fromkeys(known))
+            if isinstance(training[key], Mapping):
+                hint = f"Only a listed recipe has a section here: {', '.join(recipes)}."
+            raise Invalid(("training", key), f"unknown key. {hint}")
     return found

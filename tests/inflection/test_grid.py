@@ -35,7 +35,7 @@ def facts(path, **options):
 
 
 def written(path, cells=CELLS):
-    write_grid(path, cells, [], [])
+    write_grid(path, cells, [])
     return path
 
 
@@ -136,7 +136,6 @@ def test_a_corrected_grid_is_not_overwritten_unless_the_new_one_keeps_it(
     paper_model, tmp_path, name
 ):
     out, model = tmp_path / name, hf_xfer.open_inflector(paper_model)
-    hf_xfer.paradigm(model, model.lexicon[0].lemma, out=out)
     table = hf_xfer.paradigm(model, "zarpar", out=out)
     typed = iter(["zarpé", "--"])
     retype(out, lambda text: next(typed, text) if text.endswith("?)") else text)
@@ -147,6 +146,23 @@ def test_a_corrected_grid_is_not_overwritten_unless_the_new_one_keeps_it(
     hf_xfer.paradigm(model, known=out, out=out)
     account = hf_xfer.describe_word_list(out)
     assert (account.forms, account.gaps, account.guesses) == (1, 1, len(table) - 2)
+
+
+@KINDS
+def test_answers_stay_through_rounds_of_questions_even_once_they_are_learnt(
+    best_model, tmp_path, name
+):
+    out, model = tmp_path / name, hf_xfer.open_inflector(best_model)
+    first = hf_xfer.paradigm(model, ask=4, out=out)
+    typed = iter(["uno", "dos", "--"])
+    retype(out, lambda text: next(typed, text) if text.endswith("?)") else text)
+    answers = facts(out)
+    model.lexicon.extend(read_rows(out, Reading()))
+    with pytest.raises(UserError, match="3 forms that the new grid would lose"):
+        hf_xfer.paradigm(model, "zarpar", out=out)
+    assert hf_xfer.paradigm(model, ask=4, out=out) != first
+    account = hf_xfer.describe_word_list(out)
+    assert facts(out) == answers and (account.forms, account.gaps, account.guesses) == (2, 1, 4)
 
 
 def test_other_files_are_left_alone(tmp_path):

@@ -1,7 +1,5 @@
 """An hour with a speaker, on the page in a real browser."""
 
-from pathlib import Path
-
 import psutil
 import pytest
 from helpers import CHROMIUM, COMMAND, SMALL_BEST, page_at
@@ -10,7 +8,7 @@ from playwright.sync_api import expect, sync_playwright
 import hf_xfer
 
 pytestmark = [pytest.mark.slow, pytest.mark.skipif(not CHROMIUM, reason="needs Chromium")]
-MARKUP = "<img src=x onerror=alert(1)>"
+MARKUP = "<img src=x onerror=alert(1)>${alert(2)}{{value}}"
 
 
 @pytest.fixture
@@ -36,15 +34,12 @@ def page(tmp_path):
         assert not faults
 
 
-def cell(page, table, row, column):
-    return page.locator(f'#{table} [data-row="{row}"][data-col="{column}"]:visible').last
+def form(page, table, row):
+    return page.locator(f"#{table} input[type=text]").nth(row)
 
 
-def retype(page, table, row, text):
-    cell(page, table, row, 2).dblclick()
-    page.keyboard.press("ControlOrMeta+a")
-    page.keyboard.type(text)
-    page.keyboard.press("Enter")
+def tick(page, row):
+    return page.locator("#table input[type=checkbox]").nth(row)
 
 
 def send(page, box, text):
@@ -62,38 +57,42 @@ def test_the_whole_loop(page, words, tmp_path):
 
     page.get_by_role("tab", name="Table").click()
     send(page, "lemmas", MARKUP)
-    expect(cell(page, "table", 0, 0)).to_contain_text(MARKUP)
+    expect(page.locator("#table td").first).to_have_text(MARKUP)
     send(page, "lemmas", "zarpar")
-    expect(cell(page, "table", 0, 0)).to_contain_text("zarpar")
-    retype(page, "table", 0, "zarpix")
-    expect(page.locator("#table-status")).to_have_text("1 correction saved.")
-    retype(page, "table", 2, "zarp (?")
-    expect(page.get_by_text("Not saved: zarpar")).to_be_visible()
-    retype(page, "table", 2, "--")
-    cell(page, "table", 1, 4).get_by_role("checkbox").click()
-    expect(page.locator("#table-status")).to_have_text("3 corrections saved.")
-    expect(page.locator("#table th input[type=checkbox]:visible")).to_have_count(0)
+    expect(page.locator("#table td").first).to_have_text("zarpar")
+    status, guess = page.locator("#table [role=status]"), form(page, "table", 3).input_value()
+    form(page, "table", 0).click()
+    page.keyboard.type("zarpix\n\nzarp (?\noops")
+    page.keyboard.press("Escape")
+    expect(status).to_contain_text("Not saved: 'zarp (?'")
+    form(page, "table", 2).click()
+    page.keyboard.type("--\n")
+    tick(page, 1).click()
+    expect(status).to_have_text("3 corrections saved.")
+    expect(form(page, "table", 3)).to_have_value(guess)
 
     page.reload()
-    expect(cell(page, "table", 0, 2)).to_contain_text("zarpix")
-    expect(cell(page, "table", 1, 4).get_by_role("checkbox")).to_be_checked()
+    expect(form(page, "table", 0)).to_have_value("zarpix")
+    expect(tick(page, 1)).to_be_checked()
 
     page.get_by_role("tab", name="Questions").click()
     page.get_by_role("button", name="questions for a speaker").click()
-    retype(page, "questions", 0, "respuesta")
-    expect(page.locator("#questions-status")).to_have_text("4 corrections saved.")
+    form(page, "questions", 0).click()
+    page.keyboard.type("respuesta\n")
+    expect(page.locator("#questions [role=status]")).to_have_text("4 corrections saved.")
 
     page.get_by_role("tab", name="Word list").click()
     page.get_by_role("button", name="Train on the list").click()
     expect(page.locator("#outcome")).to_contain_text("The model is ready.")
     page.get_by_role("tab", name="Analyse").click()
     send(page, "forms", "zarpix")
-    expect(cell(page, "analyses", 0, 1)).to_contain_text("zarpar")
+    expect(page.locator("#analyses")).to_contain_text("zarpar")
 
     page.get_by_role("tab", name="Table").click()
-    page.get_by_role("button", name="Grid as .xlsx").click()
-    with page.expect_download() as download:
-        page.locator("#grid a").click()
-    grid = Path(tmp_path, download.value.suggested_filename)
-    download.value.save_as(grid)
-    assert {"zarpix", "respuesta"} <= set(hf_xfer.read_word_list(grid)["form"])
+    for latest in ("zarpón", "zarpín"):
+        form(page, "table", 0).click()
+        page.keyboard.type(latest)
+        with page.expect_download() as download:
+            page.get_by_role("button", name="Grid as .xlsx").click()
+        download.value.save_as(grid := tmp_path / download.value.suggested_filename)
+        assert {latest, "respuesta"} <= set(hf_xfer.read_word_list(grid)["form"])

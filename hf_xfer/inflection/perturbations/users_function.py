@@ -58,6 +58,8 @@ class UsersFunction(Perturbation):
         sys.modules[name] = module  # dataclasses look their module up
         # Compiled from the text that the fingerprint covers, never from cached byte code.
         exec(compile(self.path.read_bytes(), self.path, "exec"), vars(module))
+        if not hasattr(module, self.function_name):
+            raise UserError(f"{self.path.name} has no function {self.function_name}.")
         function: Function = getattr(module, self.function_name)
         return function
 

@@ -1,13 +1,16 @@
 """How a word list was read, for its owner to check."""
 
+import re
 from dataclasses import dataclass
 from typing import Literal
 
+from ..row import Row
 from ..segments import is_segmented
 from .layout import values
 from .rows import Rows
 
 _MOST_NAMED = 6
+_NOTE_MARKS = re.compile(r"[?(\[\u2713\u2714]")
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,7 @@ class Account:
         guesses: Cells marked `predicted` or `(?)`, which are not data.
         empty_cells: Cells without anything in the form's place.
         is_segmented: Whether the forms are spaced phonemes.
+        odd_forms: Forms that may be notes, such as `canto (rare)` or `TODO`, and are read as typed.
         skipped: The titles, comments, sheets and translations that were left out, as phrases.
     """
 
@@ -38,6 +42,7 @@ class Account:
     guesses: int
     empty_cells: int
     is_segmented: bool
+    odd_forms: tuple[str, ...]
     skipped: tuple[str, ...]
 
     def remarks(self) -> list[str]:
@@ -52,6 +57,8 @@ class Account:
         remarks += ["each spaced phoneme is one symbol"] * self.is_segmented
         if self.alternatives:
             remarks.append(counted(self.alternatives, "alternative form"))
+        if self.odd_forms:
+            remarks.append(f"read as forms, though they may be notes: {_some([*self.odd_forms])}")
         left_out = [
             *([counted(self.gaps, "gap")] if self.gaps else []),
             *([counted(self.guesses, "unconfirmed guess")] if self.guesses else []),
@@ -78,6 +85,12 @@ def _some(names: list[str]) -> str:
     return ", ".join(quoted[:_MOST_NAMED]) + more
 
 
+def _may_be_note(row: Row) -> bool:
+    if row.form.isalpha():  # nearly all are
+        return row.form.isupper() and len(row.form) > 1 and row.lemma.islower()
+    return bool(_NOTE_MARKS.search(row.form)) and not _NOTE_MARKS.search(row.lemma)
+
+
 def account_of(rows: Rows, skipped: list[str], *, is_treebank: bool = False) -> Account:
     layout, roles = rows.layout, rows.layout.roles()
     forms = [row.form for row in rows.stated if row.form]
@@ -99,5 +112,6 @@ def account_of(rows: Rows, skipped: list[str], *, is_treebank: bool = False) -> 
         guesses=rows.counts["guesses"],
         empty_cells=rows.counts["empty cells"] + len(rows.stated) - len(forms),
         is_segmented=is_segmented(forms),
+        odd_forms=tuple(dict.fromkeys(row.form for row in rows.stated if _may_be_note(row))),
         skipped=tuple(skipped),
     )

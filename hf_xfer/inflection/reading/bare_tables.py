@@ -59,7 +59,8 @@ def _inferred_roles(name: str, table: list[Line], width: int) -> dict[str, list[
         raise NoLayoutError(
             f"{place}: cannot tell which column holds the tags. Add a header row (lemma, form, "
             "tags) or give the order with --columns (`columns` in a study file), such as "
-            "lemma,form,tags."
+            "lemma,form,tags. For a grid, head the first column `lemma`, or name the headings: "
+            "lemma=HEADING,cell=HEADING,cell=..."
         )
     return {"lemma": [0], "tags": [tags], "form": [3 - tags]}
 

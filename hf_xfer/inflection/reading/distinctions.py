@@ -1,6 +1,6 @@
 """Refusing a table in which reading would merge cells that its data tell apart."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from itertools import combinations
 
@@ -86,8 +86,10 @@ def _refuse_meaningful_columns(name: str, layout: Layout, rows: Sequence[Row]) -
         value = {line.number: cell_of(line, column) for line in layout.body}
         pairs = list(_conflicts(rows, lambda row, value=value: value[row.line]))  # type: ignore[misc]
         contrasts = [frozenset((value[one.line], value[other.line])) for one, other in pairs]
-        # A feature makes the same contrast again and again, as remarks and ids do not.
+        # A feature uses its values again and again, as remarks and ids do not.
+        uses = Counter(filter(None, value.values()))
         is_repeated = len(contrasts) >= 2 * len(set(contrasts))
+        is_repeated |= any(uses[each] > 1 for contrast in contrasts for each in contrast)
         if pairs and (is_repeated or all(map(looks_like_bundle, values(layout.body, column)))):
             (one, other), heading = pairs[0], layout.headings[column]
             tags = ",".join(f"tags={layout.heading(c)}" for c in sorted([*layout.tags, column]))

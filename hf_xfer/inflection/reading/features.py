@@ -61,7 +61,7 @@ def _stem_translations(layout: Layout) -> set[str]:
         return set()
     words: dict[str, set[tuple[str, ...]]] = defaultdict(set)
     for line in layout.body:
-        typed = tag_bundles.typed_tags(cell_of(line, column)[:2000].replace("=", "-"))
+        typed = _morphemes(cell_of(line, column)[:2000])
         if any(tag.isupper() for tag in typed):
             words[cell_of(line, layout.lemma)].add(tuple(filter(_is_translation, typed)))
     if 2 * sum(len(found) == 1 and found != {()} for found in words.values()) <= len(words):
@@ -69,12 +69,17 @@ def _stem_translations(layout: Layout) -> set[str]:
     return {word for found in words.values() for each in found for word in each}
 
 
+def _morphemes(gloss: str) -> list[str]:
+    """The Leipzig rules also mark clitics (=), stem changes (\\), reduplication (~) and <infixes>."""
+    return tag_bundles.typed_tags(re.sub(r"[=\\~]|<(\w*)>", r"-\1-", gloss))
+
+
 def _is_translation(tag: str) -> bool:
     return tag.islower() and tag.replace("_", "").isalpha() and not is_known(tag.upper())
 
 
 def _without(translations: set[str], gloss: str) -> str:
-    typed = tag_bundles.typed_tags(gloss.replace("=", "-"))
+    typed = _morphemes(gloss)
     kept = [tag for tag in typed if tag not in translations]
     # The bare stem is a cell too.
     return gloss if kept == typed else ".".join(kept) or "STEM"

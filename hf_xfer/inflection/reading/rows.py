@@ -8,13 +8,14 @@ from ... import limits
 from ...errors import UserError
 from ...io.tables import Line, clean
 from ..row import Row
-from ..tags import looks_like_bundle, parse_bundle
+from ..tags import looks_like_bundle, names_a_cell, parse_bundle
 from . import forms
 from .features import TagColumns
 from .headings import SURE_ROLES, key_of, text_of
 from .layout import Layout, cell_of, filled_width
 
 # A form without any of these characters is surely just that one form.
+_DITTO_MARKS = {'"', "''", "\u201d", "\u3003", '-"-'}
 _SPECIAL = re.compile(r"[^\w ']|^[_' ]*$")
 
 
@@ -37,6 +38,8 @@ def with_each_form(row: Row) -> list[Row]:
     """A row for each alternative in `row.form`, or one without a form for a gap or a guess."""
     if forms.GAP.fullmatch(row.form) and row.form != row.lemma:
         return [row._replace(form="", gap=row.form)]
+    if row.form.startswith("*") and "*" not in row.lemma and " / " not in row.form:
+        return [row._replace(form="", gap="*")]  # ungrammatical, and no reconstruction
     each_form = forms.alternatives(row.form, row.lemma)
     stated = [form for form in each_form if not forms.is_guess(form)]
     if each_form[1:]:
@@ -109,7 +112,9 @@ class Rows:
         if (typed := self._typed.get(parts)) is None:
             typed = self._typed[parts] = self.tag_columns.typed(parts)
         language = "" if layout.language is None else cell_text(cells[layout.language])
-        return cells, cell_text(cells[layout.lemma]), typed, language
+        if (lemma := cell_text(cells[layout.lemma])) in _DITTO_MARKS and self.every:
+            raise UserError(f"{lemma} stands for the lemma above it. Write that out.")
+        return cells, lemma, typed, language
 
     def _is_predicted(self, cells: list[Any]) -> bool:
         marks = (cells[column] for column in self._unused if column < len(cells))
@@ -134,8 +139,15 @@ class Rows:
     def _read_grid_line(self, line: Line) -> None:
         layout = self.layout
         cells, lemma, typed, language = self._start(line)
-        if lemma == layout.headings[layout.lemma] and key_of(lemma) in SURE_ROLES:
+        texts = [text for column in layout.cells if (text := text_of(cells[column]))]
+        is_repeated = lemma == layout.headings[layout.lemma] and key_of(lemma) in SURE_ROLES
+        if is_repeated or (texts and not lemma.isupper() and all(map(_is_heading, texts))):
             raise UserError("a second header. Put each grid on a sheet, or in a file, of its own.")
+        if not texts and not lemma.islower() and len(lemma) > 2 and names_a_cell(lemma):
+            raise UserError(
+                f"'{lemma}' looks like the title of a section. Put it in a column `tags`, on each "
+                "line that it applies to."
+            )
         lemma = forms.unprotected(lemma)
         has_record = layout.record is not None and bool(cell_of(line, layout.record))
         for column in layout.cells:
@@ -163,6 +175,10 @@ class Rows:
     def _leave_open(self, row: Row, reason: str) -> None:
         self.counts[reason] += 1
         self.every.append(row._replace(form=""))
+
+
+def _is_heading(text: str) -> bool:
+    return text.isupper() and names_a_cell(text)
 
 
 def _form_text(cell: Any) -> str:

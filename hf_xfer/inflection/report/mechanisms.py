@@ -116,7 +116,9 @@ def _condition(contrast: Contrast) -> str:
 def _extremes(results: Results, family: Sequence[Contrast]) -> str:
     def named(each: Contrast) -> str:
         cell = each.cell
-        return f"{cell.condition} of {results.grid.source_in_words(cell)}{results.grid.where(cell)}"
+        return (
+            f"{results.grid.source_in_words(cell)} under {cell.condition}{results.grid.where(cell)}"
+        )
 
     if len(family) == 1:
         return f"Against original, {named(family[0])} gives {family[0].figures(judged=True)}."
@@ -129,7 +131,7 @@ def _extremes(results: Results, family: Sequence[Contrast]) -> str:
         # Beside significant changes one way, noise the other way is not worth a sentence.
         if sign * round(largest.point.value, 1) > 0 and (count or not drops + rises):
             parts.append(
-                f" The largest {word} is {named(largest)}: {largest.figures(judged=True)}."
+                f" The largest {word} is with {named(largest)}: {largest.figures(judged=True)}."
             )
     return "".join(parts)
 

@@ -33,7 +33,7 @@ def language_model_content(
     grid, content = Grid(manifest, records, _TERMS), Content()
     agreement, perplexity = Agreement(grid), perplexity_measure(grid)
     by_agreement, by_perplexity = (
-        Transfer(grid, measures, _WAYS, {_SHUFFLED: "the shuffled source"})
+        Transfer(grid, measures, _WAYS, {_SHUFFLED: "the shuffled source"}, {_SHUFFLED: JOINT})
         for measures in (agreement.measures, [perplexity])
     )
     main = by_agreement if agreement.measures else by_perplexity

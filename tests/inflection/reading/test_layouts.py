@@ -186,3 +186,29 @@ def test_the_account_says_what_was_read_and_what_was_not(cases):
         "left out: 'class'"
     )
     assert describe_word_list(cases / "extra-sheet.xlsx").skipped == ("the sheet 'Read me'",)
+
+
+@pytest.mark.parametrize(
+    ("text", "problem"),
+    [
+        ("verb,1SG,2SG\ncantar,canto,cantas\n\nnoun,SG,PL\ncasa,casa,casas\n", "a second header"),
+        ("lemma,1SG,2SG\nPresent,,\ncantar,canto,cantas\nPast,,\n", "title of a section"),
+        ('lemma\tform\ttags\nir\tvoy\t1SG\n"\tvas\t2SG\n', "the lemma above it"),
+        (
+            "lemma,form,person,negative\ngel,geldim,1,no\ngel,gelmedim,1,yes\ngit,gittin,2,no\n",
+            "only the column 'negative' tells",
+        ),
+    ],
+)
+def test_what_a_person_would_read_otherwise_is_refused(read, text, problem):
+    with pytest.raises(UserError, match=problem):
+        read(text)
+
+
+def test_every_leipzig_boundary_parts_a_translation_from_its_tags(read):
+    text = "lemma,form,gloss\nVater,Väter,father\\PL\nbili,bumili,<AF>buy\nbuk,bubuk,PL~book\n"
+    assert read(text) == ["Vater Väter PL", "bili bumili AF", "buk bubuk PL"]
+
+
+def test_a_starred_form_is_no_form_unless_its_lemma_is_reconstructed(read):
+    assert read("llover\t*lluevo\tV;1;SG\n*ped\t*pedes\tN;PL\n") == ["*ped *pedes N;PL"]
