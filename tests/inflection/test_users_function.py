@@ -55,7 +55,7 @@ def test_a_function_perturbs_the_source_and_its_text_guards_the_folder(study, tm
         ("def drop_vowels(rows, rng):\n    1 / 0", r"mine.py, line 2: ZeroDivisionError"),
         ("def drop_vowels(rows, rng):\n    pass", "returned no rows"),
         ("def drop_vowels(rows, rng):\n    return ['a']", "returned 'a'. Each row is a dict"),
-        ("def other(rows, rng):\n    pass", "no attribute 'drop_vowels'"),
+        ("def other(rows, rng):\n    pass", "mine.py has no function drop_vowels"),
         ("def (", "SyntaxError"),
     ],
 )

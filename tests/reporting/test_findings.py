@@ -307,7 +307,7 @@ def perturbations(tables, text):
         subject, *figures = re.fullmatch(rf"(.*) gives {FIGURES}\.", text).groups()
         return check_figures(the_row(rows, subject), *figures)
     check_counts(rows, text)
-    for word, subject, *figures in re.findall(rf"largest (\w+) is (.*?): {FIGURES}", text):
+    for word, subject, *figures in re.findall(rf"largest (\w+) is for (.*?): {FIGURES}", text):
         check_figures(row := the_row(rows, subject), *figures)
         sign = 1 if word == "rise" else -1
         assert 0 < sign * row["difference"] == max(sign * each["difference"] for each in rows)

@@ -81,6 +81,8 @@ class UsersFunction(Perturbation):
         try:
             result: Any = self.function(rows, rng)
             return [] if result is None else list(result)
+        except UserError:
+            raise
         except Exception as error:
             last = traceback.extract_tb(error.__traceback__)[-1]
             place = "" if last.filename == __file__ else f" at {last.filename}, line {last.lineno}"

@@ -70,8 +70,8 @@ def _stem_translations(layout: Layout) -> set[str]:
 
 
 def _morphemes(gloss: str) -> list[str]:
-    """The Leipzig rules also mark clitics (=), stem changes (\\), reduplication (~) and <infixes>."""
-    return tag_bundles.typed_tags(re.sub(r"[=\\~]|<(\w*)>", r"-\1-", gloss))
+    """The Leipzig rules also mark clitics, stem changes, reduplication and infixes."""
+    return tag_bundles.typed_tags(re.sub(r"[=\\~]|<(\w*)>", r".\1.", gloss))
 
 
 def _is_translation(tag: str) -> bool:

@@ -131,7 +131,7 @@ def _extremes(results: Results, family: Sequence[Contrast]) -> str:
         # Beside significant changes one way, noise the other way is not worth a sentence.
         if sign * round(largest.point.value, 1) > 0 and (count or not drops + rises):
             parts.append(
-                f" The largest {word} is with {named(largest)}: {largest.figures(judged=True)}."
+                f" The largest {word} is for {named(largest)}: {largest.figures(judged=True)}."
             )
     return "".join(parts)
 
