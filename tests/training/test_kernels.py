@@ -1,9 +1,11 @@
 """The GPU's kernels against the plain code. Without a GPU, Triton's interpreter runs them."""
 
 import copy
+import sys
 
 import pytest
 import torch
+from helpers import run
 from tiny_inflectors import tiny_inflector
 
 from hf_xfer.models.configuration_inflector import GruInflectorConfig
@@ -17,6 +19,7 @@ pytest.importorskip("triton")
 
 from hf_xfer.training.kernels.adadelta import AdadeltaStack
 from hf_xfer.training.kernels.softmax import exponentiate
+from hf_xfer.training.kernels.trial import run_kernels
 
 # The interpreter has no bfloat16.
 ON_GPU = torch.cuda.is_available()
@@ -92,9 +95,34 @@ def test_exponentials_add_up_to_the_softmax(words):
 
 
 def test_training_goes_on_plainly_where_triton_cannot_compile(monkeypatch, caplog):
-    def fail(logits):
+    def fail(*tensors):
         raise RuntimeError("Failed to find C compiler")
 
-    monkeypatch.setattr("hf_xfer.training.kernels.softmax.exponentiate", fail)
+    run_kernels(DEVICE, DTYPE)
+    monkeypatch.setattr("hf_xfer.training.kernels.scans.GruScan.apply", fail)
     assert not kernels.can_compile.__wrapped__(DEVICE)
     assert "without Triton, more slowly: Failed to find C compiler" in caplog.text
+
+
+_COMPILE_ONLY = """
+import types, torch, triton
+from triton.backends.compiler import GPUTarget
+
+target, names, launch = GPUTarget("cuda", 90, 32), set(), triton.JITFunction.run
+triton.runtime.driver.set_active(types.SimpleNamespace(
+    get_current_device=lambda: 0, get_current_stream=lambda _: 0, get_current_target=lambda: target
+))
+triton.JITFunction.run = lambda *a, **k: names.add(launch(*a, **k | {"warmup": True}).name)
+from hf_xfer.training.kernels import adadelta, trial
+trial.run_kernels(torch.device("cpu"), torch.bfloat16)
+stack = adadelta.AdadeltaStack([{"weight": torch.ones(5)}], torch.device("cpu"), torch.bfloat16)
+stack.keep(stack.working, add=False)
+stack.adadelta(*[stack.flat] * 4)
+print(len(names))
+"""
+
+
+def test_every_kernel_compiles_for_an_h100(tmp_path):
+    """The interpreter accepts code that the compiler does not, and compiling needs no GPU."""
+    env = {"TRITON_INTERPRET": "0", "TRITON_CACHE_DIR": str(tmp_path)}
+    assert run([sys.executable, "-c", _COMPILE_ONLY], env=env).stdout == "9\n"

@@ -24,9 +24,9 @@ def suit(tensor: Tensor) -> bool:
 def can_compile(device: torch.device) -> bool:
     """Triton needs a GPU that it knows, a C compiler and Python's headers. Trying tells all."""
     try:
-        from .softmax import exponentiate
+        from .trial import run_kernels
 
-        exponentiate(torch.zeros(1, 16, dtype=torch.bfloat16, device=device))
+        run_kernels(device, torch.bfloat16)
     except Exception as error:  # each of those needs fails with another class
         log.warning("Training goes on without Triton, more slowly: %s", first_line(error))
         return False
