@@ -5,6 +5,7 @@ Needs Linux. The part `corpus` needs --text, and `gpu` needs a GPU.
 
 import argparse
 import functools
+import itertools
 import json
 import os
 import subprocess
@@ -232,12 +233,10 @@ class Benchmark:
         result = measure([*COMMAND, "report", self.folder / "made-up"])
         show(f"A report of {runs:,} runs", "runs/s", *self.rate(runs, result, "whole"))
 
-    def derivatives(self):
-        for runs in (1, RUNS):
-            gain = measure(
-                [sys.executable, TIMED / "autograd.py", "derivatives", self.folder, runs]
-            )
-            print(f"| Hand-written derivatives, a stack of {runs} | | | | {gain['gain']:.2f}× |")
+    def tricks(self):
+        for trick, runs in itertools.product(("derivatives", "allocator"), (1, RUNS)):
+            gain = measure([sys.executable, TIMED / "tricks.py", trick, self.folder, runs])["gain"]
+            print(f"| {trick.title()}, a stack of {runs} | | | | {gain:.2f}× |", flush=True)
 
     def stock(self):
         stock_benchmark.compare(self.folder, self.python_of_peers, measure, show, clock=self.clock)
@@ -282,7 +281,7 @@ class Benchmark:
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--peers", required=True, help="the Python of the peers' environment")
-    parts = [*USUAL_PARTS, "corpus", "curves", "derivatives", "gpu"]
+    parts = [*USUAL_PARTS, "corpus", "curves", "tricks", "gpu"]
     parser.add_argument("--only", nargs="+", default=USUAL_PARTS, choices=parts)
     parser.add_argument("--cpu-time", action="store_true", help="for a machine that is busy")
     parser.add_argument("--text", nargs="+", default=[], help="files with 160M tokens of French")

@@ -8,6 +8,7 @@ import signal
 import sys
 from typing import Any, NoReturn
 
+from ..allocator import keep_freed_memory
 from ..errors import UserError
 from .app import app
 
@@ -34,6 +35,7 @@ def main() -> None:
     os.environ.setdefault("GOMP_SPINCOUNT", "3000")
     # Loading torch and transformers makes millions of objects, and collecting costs a second.
     gc.set_threshold(200_000, 50, 100)
+    keep_freed_memory()
     try:
         app(prog_name="hf-xfer")
     except UserError as error:

@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 from multiprocessing.connection import Connection, wait
 from typing import Any
 
+from ..allocator import keep_freed_memory
 from .loop import Event, Listener
 
 Work = Callable[[Listener], None]
@@ -63,6 +64,7 @@ def _serve(piece: Work, sender: Connection) -> None:
     ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)  # never outlive the folder's lock
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    keep_freed_memory()
     try:
         piece(sender.send)
     except Exception as error:

@@ -1,4 +1,4 @@
-"""What the hand-written derivatives give: a step's time under autograd, over that with them."""
+"""What each speed-up for CPUs gives alone: a step's time without it, over that with it."""
 
 import contextlib
 import statistics
@@ -8,6 +8,7 @@ from unittest.mock import patch
 import torch
 from clock import serve
 
+from hf_xfer.allocator import keep_freed_memory
 from hf_xfer.inflection.recipes import paper_trainer
 from hf_xfer.models import gru
 from hf_xfer.models.stacked_ops import BOS
@@ -44,7 +45,8 @@ def _autograd():
         yield
 
 
-def derivatives(folder, runs):
+def _stack(folder, runs):
+    """A function that times some steps of a stack within a context."""
     experiment = load_study(f"{folder}/study.yaml").experiment()
     jobs = [experiment.job(run) for run in experiment.runs[: int(runs)]]
     trainer = paper_trainer.PaperTrainer(jobs, torch.device("cpu"))
@@ -57,6 +59,23 @@ def derivatives(folder, runs):
                 trainer.step(0, step)
             return time.process_time() - started
 
+    return seconds
+
+
+def allocator(folder, runs):
+    seconds = _stack(folder, runs)
+
+    def median():
+        return statistics.median(seconds(contextlib.nullcontext()) for _ in range(_REPEATS))
+
+    before = median()
+    keep_freed_memory()
+    return {"gain": before / median()}
+
+
+def derivatives(folder, runs):
+    seconds = _stack(folder, runs)
+    keep_freed_memory()
     # The two take turns, so that a busy machine slows both.
     gains = [seconds(_autograd()) / seconds(contextlib.nullcontext()) for _ in range(_REPEATS)]
     return {"gain": statistics.median(gains)}
