@@ -237,6 +237,9 @@ class Benchmark:
         for trick, runs in itertools.product(("derivatives", "allocator"), (1, RUNS)):
             gain = measure([sys.executable, TIMED / "tricks.py", trick, self.folder, runs])["gain"]
             print(f"| {trick.title()}, a stack of {runs} | | | | {gain:.2f}× |", flush=True)
+        _ = self.single_run
+        gain = measure([sys.executable, TIMED / "tricks.py", "prefixes", self.folder])["gain"]
+        print(f"| Shared prefixes, greedy | | | | {gain:.2f}× |")
 
     def stock(self):
         stock_benchmark.compare(self.folder, self.python_of_peers, measure, show, clock=self.clock)

@@ -6,7 +6,10 @@
 import sys
 from pathlib import Path
 
+import torch
+
 from hf_xfer.inflection.word_lists import Reading, read_rows
+from hf_xfer.training.hardware import has_bfloat16
 
 TIMED = Path(__file__).with_name("timed")
 OURS = [sys.executable, TIMED / "stock.py"]
@@ -28,6 +31,8 @@ def compare(folder, peers, measure, show, *, batches=5, clock="seconds"):
         )
         ours = measure([*OURS, "train", words, recipe])
         for work, command in commands.items():
+            if "bf16" in work and not has_bfloat16(torch.device("cpu")):
+                continue  # the peer would emulate it, many times more slowly
             peer = measure(command)
             rate, peer_rate = len(some) / ours[clock], len(some) / peer[clock]
             show(work, "examples/s", rate, ours["memory"], peer_rate, peer["memory"])

@@ -116,4 +116,4 @@ def test_an_installed_copy_runs_the_demo(origin, tmp_path):
     result = run(
         [sys.executable, "-S", tmp_path / "site" / "bin" / "hf-xfer", "demo"], env=env, cwd=tmp_path
     )
-    assert "adding portuguese helps" in result.stdout
+    assert "spanish gains most from portuguese" in result.stdout

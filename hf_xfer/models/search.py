@@ -87,7 +87,7 @@ def beam_search(mixture: Mixture, limits: Tensor, beams: int, n_best: int) -> Fo
         mixture.follow(parents, tokens)
 
         settled = ended[:, :n_best].all(1) & (ended.shape[1] >= n_best or step == longest)
-        if 8 * int(settled.sum()) < len(words):  # dropping words has a cost of its own
+        if 4 * int(settled.sum()) < len(words):  # dropping words has a cost of its own
             continue
         count, done = min(n_best, scores.shape[1]), words[settled]
         found.tokens[done, :count, :step] = history[settled, :count]

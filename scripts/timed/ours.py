@@ -12,6 +12,7 @@ import transformers
 from clock import serve, timing
 
 import hf_xfer
+from hf_xfer.allocator import keep_freed_memory
 from hf_xfer.api.loading import load
 from hf_xfer.lm.agreement import score_pairs
 from hf_xfer.lm.job import TrainedLanguageModel
@@ -48,6 +49,7 @@ def inflect(folder, beams):
 
 def language_model(folder, recipe, words, steps):
     """Steps of a recipe at its defaults, on made-up text whose words follow Zipf's law."""
+    keep_freed_memory()  # as the command does
     os.environ["HF_XFER_CACHE"] = folder
     words, rng = int(words), np.random.default_rng(0)
     frequencies = 1 / np.arange(1, words + 1)

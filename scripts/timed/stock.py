@@ -8,6 +8,7 @@ from pathlib import Path
 
 import transformers
 
+from hf_xfer.allocator import keep_freed_memory
 from hf_xfer.inflection.spelling import PROMPT
 from hf_xfer.tasks import check_study
 from hf_xfer.training import hardware
@@ -30,6 +31,7 @@ def write_t5(folder):
 
 
 def train(words, recipe):
+    keep_freed_memory()  # as the command does
     study = {"task": "inflection", "target": {"name": "catalan", "train": words}, "recipe": recipe}
     experiment = check_study(
         study | {"training": {"epochs": 1, "updates_per_epoch": 1}}

@@ -8,6 +8,7 @@ from unittest.mock import patch
 import torch
 from clock import serve
 
+import hf_xfer
 from hf_xfer.allocator import keep_freed_memory
 from hf_xfer.inflection.recipes import paper_trainer
 from hf_xfer.models import gru
@@ -78,6 +79,20 @@ def derivatives(folder, runs):
     keep_freed_memory()
     # The two take turns, so that a busy machine slows both.
     gains = [seconds(_autograd()) / seconds(contextlib.nullcontext()) for _ in range(_REPEATS)]
+    return {"gain": statistics.median(gains)}
+
+
+def prefixes(folder):
+    inflector = hf_xfer.open_inflector(f"{folder}/single")
+    words = hf_xfer.read_word_list(f"{folder}/words-10000.tsv").to_list()[:4000]
+
+    def seconds(fewest_sharing):
+        with patch.object(gru, "_FEWEST_SHARING", fewest_sharing):
+            started = time.process_time()
+            hf_xfer.inflect(inflector, words, beams=1)
+            return time.process_time() - started
+
+    gains = [seconds(len(words) + 1) / seconds(gru._FEWEST_SHARING) for _ in range(_REPEATS)]
     return {"gain": statistics.median(gains)}
 
 
