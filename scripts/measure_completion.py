@@ -10,7 +10,15 @@ from pathlib import Path
 from statistics import fmean
 
 from tabulate import tabulate
-from word_list_samples import Sample, command_line, scattered, tables, trained, whole_tables
+from word_list_samples import (
+    Sample,
+    command_line,
+    remembered,
+    scattered,
+    tables,
+    trained,
+    whole_tables,
+)
 
 import hf_xfer
 from hf_xfer.inflection.row import Row
@@ -75,7 +83,10 @@ def measure(sample: Sample, out: Path) -> dict[str, object]:
 
 def main() -> None:
     options = command_line(__doc__)
-    table = [measure(sample, options.out) for sample in samples(options.split)]
+    table = [
+        remembered(options.out / "completion" / f"{sample.name}.json", measure, sample, options.out)
+        for sample in samples(options.split)
+    ]
     print(tabulate(table, "keys", "pipe", floatfmt=".1f"))
 
 
