@@ -23,3 +23,9 @@ def test_one_lemmas_forms_leave_another_lemmas_guesses_alone(best_model):
     assert hf_xfer.paradigm(inflector, "zampar", known=known) == hf_xfer.paradigm(
         inflector, "zampar"
     )
+
+
+def test_a_doubled_tag_makes_a_cell_of_its_own(best_model):
+    known = [("ser", "somos", "V;IND;PRS;PRS;1;PL")]
+    origins = {cell.tags: cell.origin for cell in hf_xfer.paradigm(best_model, known=known)}
+    assert (origins["V;IND;PRS;PRS;1;PL"], origins["V;IND;PRS;1;PL"]) == ("given", "predicted")

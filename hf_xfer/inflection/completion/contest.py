@@ -19,7 +19,7 @@ from ..open_inflector import OpenInflector
 from ..prediction import Candidate
 from ..row import Row
 from ..segments import Segments
-from .evidence import KINDS, Analogy, Evidence, PartialTable, WordList
+from .evidence import KINDS, Analogy, Evidence, PartialTable, WordList, as_bundle
 
 _GUESSES = 4  # of the model, for each cell
 _CELLS_AT_ONCE = 2_000
@@ -88,7 +88,7 @@ def gather_evidence(
     confidences = inflector.confidences(gaps, [best for best, *_ in found[: len(gaps)]])
     guesses: dict[str, dict[frozenset[str], list[Candidate]]] = defaultdict(dict)
     for row, (best, *others) in zip(rows, found, strict=True):
-        guesses[segments.pack(row.lemma)][frozenset(row.tags)] = [
+        guesses[segments.pack(row.lemma)][as_bundle(row.tags)] = [
             each._replace(form=segments.pack(each.form))
             for each in (best, *(other for other in others if other.form))
         ]
@@ -97,7 +97,7 @@ def gather_evidence(
         each: PartialTable(each, words.tables[each], guesses[each], words) for each in guesses
     }
     for row, confidence in zip(gaps, confidences, strict=True):
-        evidence = tables[segments.pack(row.lemma)].evidence(frozenset(row.tags), confidence)
+        evidence = tables[segments.pack(row.lemma)].evidence(as_bundle(row.tags), confidence)
         yield evidence._replace(forms=list(map(segments.unpack, evidence.forms)))
 
 

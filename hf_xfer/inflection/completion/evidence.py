@@ -29,6 +29,11 @@ _GRAM, _FARTHEST_GAP, _LEAST_PROBABILITY = 3, 4, 1e-4
 GUESSED, OTHER_LEMMA, SAME_LEMMA = KINDS = range(3)  # where an analogy's first pair comes from
 
 
+def as_bundle(tags: Sequence[str]) -> Bundle:
+    """A tag that stands twice makes another cell, as PRF;PRF does in Albanian."""
+    return frozenset(tag + ";" * tags[:at].count(tag) for at, tag in enumerate(tags))
+
+
 class Analogy(NamedTuple):
     """How far to trust one analogy `a : b :: known : suggestion`."""
 
@@ -96,7 +101,7 @@ class WordList:
         self.tables: dict[str, Table] = defaultdict(dict)
         self.lemmas_with: dict[Bundle, list[str]] = defaultdict(list)
         for row in rows:
-            table, bundle = self.tables[row.lemma], frozenset(row.tags)
+            table, bundle = self.tables[row.lemma], as_bundle(row.tags)
             if bundle not in table:
                 table[bundle] = row.form
                 self.lemmas_with[bundle].append(row.lemma)
