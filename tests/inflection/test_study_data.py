@@ -1,5 +1,7 @@
 """Rows that a run has trained on never count towards its score."""
 
+import shutil
+
 import pytest
 
 import hf_xfer
@@ -34,3 +36,9 @@ def test_single_words_drops_the_targets_phrases_before_any_cut(inflection_study,
     changes = {"target.train": tmp_path / "list.tsv", "target_sizes": [1], "single_words": True}
     experiment = load_study(inflection_study, changes).experiment()
     assert [row.form for row in experiment.job(experiment.runs[0]).target] == ["voy"]
+
+
+def test_a_copy_of_the_target_is_no_source(inflection_study, words, tmp_path):
+    inflection_study["sources"] = {"other": str(shutil.copy(words / "es.tsv", tmp_path))}
+    with pytest.raises(UserError, match="cannot be its own source"):
+        load_study(inflection_study).experiment()

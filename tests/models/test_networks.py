@@ -103,3 +103,11 @@ def test_a_new_model_has_its_start_values_and_a_seeded_one_leaves_the_random_sta
         assert torch.equal(model.encoder.gru.recurrence.weight[1], torch.eye(4).repeat(1, 3))
         assert all(each.abs().max() <= 1 for each in model.decoder.attention.parameters())
         assert model.decoder.readout.output.bias.flatten()[:5].tolist() == [-1e4, -1e4, 0, -1e4, 0]
+
+
+def test_reading_shared_prefixes_once_changes_no_state():
+    encoder = tiny_inflector("paper").encoder
+    ids = torch.randint(3, (1, 200, 5), generator=torch.Generator().manual_seed(0))
+    plain = encoder.read(ids)  # with gradients, each word is read on its own
+    with torch.no_grad():
+        torch.testing.assert_close(encoder.read(ids), plain)

@@ -14,8 +14,8 @@ from .features import TagColumns
 from .headings import SURE_ROLES, key_of, text_of
 from .layout import Layout, cell_of, filled_width
 
-# A form without any of these characters is surely just that one form.
 _DITTO_MARKS = {'"', "''", "\u201d", "\u3003", '-"-'}
+# A form without any of these characters is surely just that one form.
 _SPECIAL = re.compile(r"[^\w ']|^[_' ]*$")
 
 
