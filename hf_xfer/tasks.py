@@ -37,5 +37,6 @@ def load_study(source: StudySource, overrides: Overrides = ()) -> Study[Any, Any
     values, places = read_study(source, overrides)
     with located(places):
         study = check_study(values)
-    study.places.update(places)
+        study.places.update(places)
+        study.check_all_is_used()
     return study

@@ -45,8 +45,7 @@ def evaluate_model(
         if wants_items:
             raise UserError(f"{name} is running text, which has no --items. Use `surprisal`.")
         return Evaluation(_perplexity(model, loaded, name, reading.encoding))
-    if language and language not in _languages(model, loaded):
-        raise UserError(f"{model} reads all languages alike. Remove --language.")
+    _refuse_idle_language(model, loaded, language)
     files = read_benchmark(name, reading.encoding, reading.columns)
     pairs = [pair for own in files.values() for pair in own]
     good, bad = score_pairs(loaded.model, loaded.tokenizer, pairs)
@@ -65,6 +64,12 @@ def _languages(model: Location, loaded: Loaded) -> list[str]:
     if not languages and (record := locate(model).file(RECORD)):
         languages = read_versioned(record).get("languages", [])
     return languages
+
+
+def _refuse_idle_language(model: Location, loaded: Loaded, language: str | None) -> None:
+    """For another's model, a language only says how to cut running text into sentences."""
+    if language and language not in _languages(model, loaded):
+        raise UserError(f"{model} reads all languages alike. Remove --language.")
 
 
 def _sentences(model: Location, loaded: Loaded, name: str, encoding: str) -> list[str]:
@@ -108,6 +113,8 @@ def surprisals(
         if text != STANDARD_INPUT and holds_pairs(text, encoding):
             raise UserError(f"{text} is a table. Give its sentences as text, one on each line.")
         text = _sentences(model, loaded, text, encoding)
+    else:
+        _refuse_idle_language(model, loaded, language)
     return list(word_surprisals(loaded.model, loaded.tokenizer, text)) if text else []
 
 

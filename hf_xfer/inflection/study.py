@@ -86,6 +86,14 @@ class InflectionStudy(Study[InflectionTarget, InflectionCondition]):
         if self.dev_size and not any(target.dev for target in self.all_targets.values()):
             raise Invalid(("dev_size",), "there is no `dev` to cut. Give one, or remove this key.")
 
+    def check_all_is_used(self) -> None:
+        super().check_all_is_used()
+        used = {part.name for each in self.all_conditions.values() for part in each.parts}
+        for name in self.perturbations:
+            if name not in used and not self.is_overridden("conditions"):
+                problem = "no run uses it. List it under `conditions`, or remove it."
+                raise Invalid(("perturbations", name), problem)
+
     def experiment(self) -> "InflectionExperiment":
         from .experiment import InflectionExperiment  # a wrong study fails before this is loaded
 

@@ -291,6 +291,22 @@ class Study[AnyTarget: Target, AnyCondition: Condition](Strict):
             )
         self.runs(lambda role, name: 1)  # finds wrong settings and exclusions
 
+    def is_overridden(self, key: str) -> bool:
+        """Whether `--set` replaced this key, which may well leave other keys with nothing to do."""
+        return self.places.get((key,), "").startswith("--set")
+
+    def check_all_is_used(self) -> None:
+        """Refuse what would have no effect. It needs `places`, so it follows `check`."""
+        lists = {
+            "condition": ("conditions", self.all_conditions),
+            "recipe": ("recipe", self.recipes),
+        }
+        for index, pattern in enumerate(self._exclusions):
+            for field, (key, names) in lists.items():
+                if field in pattern and pattern[field] not in names and not self.is_overridden(key):
+                    problem = f"'{pattern[field]}' is not under `{key}`. Add it, or remove this."
+                    raise Invalid(("exclude", index), problem)
+
 
 def walk(value: Any, keys: Keys) -> Iterator[tuple[Keys, str]]:
     """Each text within nested lists and mappings, with the keys that lead to it."""

@@ -122,3 +122,5 @@ def test_the_probe_finds_each_words_last_sub_word(gpt2, texts):
 def test_a_language_that_cannot_apply_is_refused(gpt2, texts):
     with pytest.raises(hf_xfer.UserError, match="Remove --language"):
         hf_xfer.evaluate(gpt2[2], texts / "pairs.tab", language="it")
+    with pytest.raises(hf_xfer.UserError, match="Remove --language"):
+        hf_xfer.surprisal(gpt2[2], ["il gatto dorme"], language="it")

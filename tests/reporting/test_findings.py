@@ -460,3 +460,10 @@ def test_findings_on_language_models_agree_with_the_tables(study, items, covered
     if items:
         assert ("Nothing was learnt" in content.verdict) == (not learnt_agreement(tables))
         assert any("Coverage is low" in each for each in content.caveats) == (covered < 1)
+
+
+def test_shuffled_text_is_a_control_for_joint_training_and_not_for_pretraining(tmp_path):
+    truth = {place(name): (0.7, 100, 0.5) for name in ("none", "joint", "pretrain", "shuffled")}
+    tables = tables_of(content_of(lm_study(tmp_path, truth)))
+    rows = [row for table in tables.values() for row in table]
+    assert {r["condition"] for r in rows if r.get("other_condition") == "shuffled"} == {"joint"}

@@ -50,6 +50,9 @@ def test_spellings_of_one_condition_are_one_run():
         ({"exclude": [{"target": "check"}]}, "Did you mean 'czech'"),
         ({"exclude": [{"recipe": "papr"}]}, "Did you mean 'paper'"),
         ({"exclude": [{"target_size": 500}]}, "no target_size 500"),
+        ({"exclude": [{"condition": "l-ciph"}]}, "'l-ciph' is not under `conditions`"),
+        ({"exclude": [{"recipe": "best"}]}, "'best' is not under `recipe`"),
+        ({"perturbations": {"mine": lambda rows, rng: rows}}, "mine: no run uses it"),
         ({"exclude": [{"sorce": "czech"}]}, "Did you mean 'source'"),
         ({"conditions": ["l-ciph:50"]}, "from 0 to 1"),
         ({"conditions": ["l-ciph:nan"]}, "from 0 to 1"),
@@ -69,6 +72,27 @@ def test_spellings_of_one_condition_are_one_run():
 def test_nothing_is_accepted_and_then_ignored(changes, message):
     with pytest.raises(UserError, match=message):
         load_study(MATRIX | changes)
+
+
+def test_part_of_a_study_can_be_run_without_editing_its_other_keys():
+    study = MATRIX | {
+        "conditions": ["original", "l-ciph", "mine"],
+        "perturbations": {"mine": lambda rows, rng: rows},
+        "exclude": [{"condition": "l-ciph", "source": "italian"}],
+    }
+    assert load_study(study, ["conditions=original"]).runs(None) == runs()
+
+
+def test_a_file_with_a_column_of_languages_is_not_taken_for_one_language(tmp_path):
+    every, own = tmp_path / "every.tsv", tmp_path / "ca.tsv"
+    every.touch(), own.touch()
+    targets = {"es": {"train": every}, "pt": {"train": every}, "ca": {"train": own}}
+    study = load_study(MATRIX | {"targets": targets, "sources": {"it": every, "catalan": own}})
+    assert {target: list(study.source_groups(target)) for target in targets} == {
+        "es": ["it", "catalan"],
+        "pt": ["it", "catalan"],
+        "ca": ["it"],
+    }
 
 
 def test_a_setting_goes_to_the_recipes_that_have_it_or_to_the_one_named():

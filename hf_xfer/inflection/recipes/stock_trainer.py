@@ -26,7 +26,7 @@ class StockInflectionTrainer(StockTrainer[TrainedInflector]):
         self.epoch_size, self.work_per_step = epoch_shape(job)
 
     def _build_model(self) -> Any:
-        model = self.recipe.model(self.job, self.spelling.tokenizer)
+        model = self.recipe.checked_model(self.job, self.spelling.tokenizer)
         model.generation_config = _generation_config(model, self.spelling)
         return model
 

@@ -36,7 +36,7 @@ class StockLanguageModelTrainer(StockTrainer[TrainedLanguageModel]):
 
     def _build_model(self) -> Any:
         tokenizer = self.tokenizers[self.job.run.target]
-        model = self.recipe.model(self.job, tokenizer)
+        model = self.recipe.checked_model(self.job, tokenizer)
         if isinstance(self.settings, WordSettings):
             model.config.languages = list(self.tokenizers)  # loading picks a tokenizer by these
         model.generation_config = GenerationConfig(

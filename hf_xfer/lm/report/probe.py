@@ -6,6 +6,7 @@ from ...reporting.contrasts import compare, contrast_table, corrected
 from ...reporting.measures import Measure
 from ...reporting.statistics import Sample, sample_of_totals
 from ...reporting.wording import counted, number
+from ..conditions import JOINT
 from ..records import LanguageModelRecord, ProbeScores
 from .names import row_start
 
@@ -52,7 +53,7 @@ def add_probe(content: Content, grid: Grid[LanguageModelRecord]) -> None:
         compare(measure, cell, cell._replace(condition=other), "probe-contrasts")
         for cell in probes
         for other in (_UNTRAINED, _MAJORITY, "shuffled")
-        if other != cell.condition
+        if other != "shuffled" or cell.condition == JOINT  # the one that it is a control for
     )
     title = "The probe against its baselines"
     content.add(DETAILS, table, contrast_table(grid, "probe-contrasts", title, family))

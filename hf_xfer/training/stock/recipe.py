@@ -5,6 +5,7 @@ from typing import Any
 
 from pydantic import JsonValue
 
+from ...errors import UserError
 from ...studies.recipe import Job, Recipe
 from ...studies.users_code import code_digest
 
@@ -15,6 +16,14 @@ class StockRecipe[AnyJob: Job[Any]](Recipe[AnyJob]):
     @abstractmethod
     def model(self, job: AnyJob, tokenizer: Any) -> Any:
         """The model to train, for the target's tokenizer. torch is already seeded for the run."""
+
+    def checked_model(self, job: AnyJob, tokenizer: Any) -> Any:
+        if not hasattr(model := self.model(job, tokenizer), "save_pretrained"):
+            raise UserError(
+                f"{type(self).__name__}.model returned a {type(model).__name__}. "
+                "Return a model of transformers."
+            )
+        return model
 
     def fingerprint(self) -> str:
         """Of a user's `model`, so that a folder never mixes the runs of two architectures."""

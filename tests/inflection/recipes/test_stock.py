@@ -231,3 +231,15 @@ def test_the_small_size_only_changes_defaults():
 def test_importing_the_recipes_loads_no_torch():
     code = "import sys, hf_xfer.inflection.recipes, hf_xfer.lm.recipes; print(*sys.modules)"
     assert not {"torch", "transformers"} & set(run([sys.executable, "-c", code]).stdout.split())
+
+
+def test_a_recipe_that_forgets_to_return_its_model_is_named(words, tmp_path):
+    class Forgetful(Bart):
+        name = "forgetful"
+
+        def model(self, job, tokenizer):
+            super().model(job, tokenizer)
+
+    hf_xfer.register_recipe("inflection", Forgetful())
+    with pytest.raises(hf_xfer.UserError, match=r"Forgetful\.model returned a NoneType"):
+        hf_xfer.train_inflection(words / "pt.tsv", tmp_path / "out", recipe="forgetful")
