@@ -238,8 +238,9 @@ class Benchmark:
             gain = measure([sys.executable, TIMED / "tricks.py", trick, self.folder, runs])["gain"]
             print(f"| {trick.title()}, a stack of {runs} | | | | {gain:.2f}× |", flush=True)
         _ = self.single_run
-        gain = measure([sys.executable, TIMED / "tricks.py", "prefixes", self.folder])["gain"]
-        print(f"| Shared prefixes, greedy | | | | {gain:.2f}× |")
+        for trick, beams in itertools.product(("prefixes", "factors"), (1, 5)):
+            gain = measure([sys.executable, TIMED / "tricks.py", trick, self.folder, beams])["gain"]
+            print(f"| {trick.title()}, beam {beams} | | | | {gain:.2f}× |", flush=True)
 
     def stock(self):
         stock_benchmark.compare(self.folder, self.python_of_peers, measure, show, clock=self.clock)
