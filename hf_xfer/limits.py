@@ -10,3 +10,4 @@ STUDY_FILE_BYTES = 1_000_000
 STUDY_RUNS = 10_000
 BEAMS = 200
 QUESTIONS = 10_000  # of --ask
+PLAIN_WORDS = 200_000  # of --words; further ones are left out, the rarest first

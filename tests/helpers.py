@@ -23,6 +23,7 @@ SMALL_BEST = {
     "embedding_size": 24,
     "joint_size": 32,
     "members": 1,
+    "source_pace": 1,
     "batch_size": 16,
     "learning_rate": 0.02,
     "dropout": 0.1,

@@ -39,6 +39,7 @@ def train_inflection(
     *,
     source: Locations = (),
     dev: Locations | None = None,
+    words: Locations = (),
     recipe: str = "best",
     condition: str | None = None,
     seed: int = 1,
@@ -59,6 +60,7 @@ def train_inflection(
             an earlier state of the same list, the new model replaces that once it is whole.
         source: Word lists of languages that may help, one for each.
         dev: Held-out rows of the target.
+        words: Files of plain text or of words in the target language, to improve the spelling.
         recipe: "best", "paper", "transformer", or "hf:MODEL" to fine-tune that model.
         condition: A perturbation of the sources, such as "l-ciph".
         seed: The seed of the weights, the order of rows, dropout and any cipher.
@@ -87,7 +89,12 @@ def train_inflection(
     helper += "-1" if helper.lower() in {name.lower(), NO_SOURCE} else ""
     study: dict[str, Any] = {
         "task": "inflection",
-        "target": {"name": name, "train": lists, "dev": _listed(() if dev is None else dev)},
+        "target": {
+            "name": name,
+            "train": lists,
+            "dev": _listed(() if dev is None else dev),
+            "words": _listed(words),
+        },
         "sources": {helper: sources} if sources else {},
         "conditions": [condition or ("original" if sources else "none")],
         "columns": columns,

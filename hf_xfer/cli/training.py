@@ -38,6 +38,10 @@ def inflection(
         list[str] | None,
         Option(metavar="FILE", help="A word list in the target language to measure accuracy on."),
     ] = None,
+    words: Annotated[
+        list[str] | None,
+        Option(metavar="FILE", help="Plain text or words in the target language, for spelling."),
+    ] = None,
     recipe: Annotated[
         str,
         Option(help="best, paper (Jin & Kann's model), transformer, or hf:MODEL to fine-tune it."),
@@ -64,6 +68,7 @@ def inflection(
         out,
         source=source or (),
         dev=dev,
+        words=words or (),
         recipe=recipe,
         condition=condition,
         seed=seed,

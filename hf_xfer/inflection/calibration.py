@@ -21,18 +21,19 @@ class Verdict(NamedTuple):
     has_unseen_tag: bool = False  # then no confidence is claimed, so there is none to calibrate
 
 
-def source_weight(alone: Floats, helped: Floats) -> float:
-    """The share of the members that read the source, from both halves' held-out log-likelihoods.
+def mixing_weight(first: Floats, second: Floats, caution: float = 0) -> float:
+    """The share of the second of two models, from their probabilities of held-out forms.
 
-    It maximises the chance that the mixture is right, counting items softly. A source that does
-    not help gets none, which leaves exactly the members that never saw it.
+    It maximises the chance that the mixture is right, counting items softly. `caution` counts as
+    so many items for each model. Without it, one that does not help gets no share at all.
     """
-    if not len(alone):
+    if not len(first):
         return 0.5
-    weights = np.linspace(0, 1, 11)[:, None]
-    mixed = (1 - weights) * np.exp(alone) + weights * np.exp(helped)
-    # The floor keeps forms that neither half could ever get from deciding.
-    return round(float(weights[np.log(mixed + 0.05).sum(1).argmax(), 0]), 1)
+    weights = np.linspace(0, 1, 11)
+    mixed = (1 - weights[:, None]) * first + weights[:, None] * second
+    # The floor keeps forms that neither model could ever get from deciding.
+    fit = np.log(mixed + 0.05).sum(1) + caution * np.log(weights * (1 - weights) + 0.01)
+    return round(float(weights[fit.argmax()]), 1)
 
 
 def _features(probabilities: ArrayLike) -> Floats:

@@ -74,4 +74,10 @@ def expectation(record: InflectionRecord) -> str:
         )
     if record.source_weight is not None and record.source_size:
         sentences.append(f"Held-out rows gave the source a weight of {record.source_weight:.0%}.")
+    if record.spelling_weight is not None:
+        sentences.append(
+            "The plain words helped on held-out rows, and the model uses them."
+            if record.spelling_weight
+            else "The plain words did not help on held-out rows, so the model leaves them out."
+        )
     return " ".join(sentences)

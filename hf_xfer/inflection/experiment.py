@@ -92,7 +92,8 @@ class InflectionExperiment(Experiment[InflectionJob[Any]]):
         source = [] if run.source == NO_SOURCE else self.sources[run.source].sample(run.source_size)
         condition = self.study.all_conditions[run.condition]
         dev = splits.without_cells_of(data.dev, target)
-        return InflectionJob(run, self.settings(run), condition, target, source, dev)
+        job = InflectionJob(run, self.settings(run), condition, target, source, dev, data.words)
+        return self.recipe(run).fitted_to_data(job)
 
     def summary(self, target: str, runs: Sequence[Run]) -> InflectionSummary:
         return summarise(self.targets[target], self._source_rows(runs), runs)

@@ -14,7 +14,7 @@ from .calibration import FEWEST_ITEMS
 from .cells import Place
 from .word_lists import Row
 
-_FEWEST_FOLDS = 4
+_FEWEST_FOLDS, _MOST_LEMMAS = 4, 150  # more in a fold would cost accuracy and tell little
 _CELL_FOLDS, _MOST_CELLS = 8, 200  # a member leaves out one cell in eight, up to this many
 # With so much of either kind in the dev rows, the training rows need not give it.
 _ENOUGH_NEW_LEMMAS, _ENOUGH_NEW_CELLS = 10, 30
@@ -29,12 +29,12 @@ class Fold(NamedTuple):
 
 
 def choose_folds(target: Sequence[Row], dev: Sequence[Row], count: int, seed: int) -> list[Fold]:
-    """A fold for each of `count` members. They are empty if the dev rows can judge alone."""
+    """`count` folds. They are empty if the dev rows can judge alone."""
     lemmas, cells = sorted({row.lemma for row in target}), sorted({row.cell for row in target})
     rng, known = random.Random(f"folds {seed}"), set(lemmas)
     rng.shuffle(lemmas)
     rng.shuffle(cells)
-    size = min(math.ceil(len(lemmas) / max(count, _FEWEST_FOLDS)), len(lemmas) - 1)
+    size = min(math.ceil(len(lemmas) / max(count, _FEWEST_FOLDS)), len(lemmas) - 1, _MOST_LEMMAS)
     if len({row.lemma for row in dev} - known) >= _ENOUGH_NEW_LEMMAS:
         size = 0
     folds = [Fold(frozenset(lemmas[index * size :][:size])) for index in range(count)]

@@ -1,6 +1,7 @@
 """What an inflection recipe is given, and what it gives back."""
 
 import functools
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -20,6 +21,7 @@ class InflectionJob[AnySettings: Settings](Job[AnySettings]):
     target: list[Row]
     unperturbed_source: list[Row]
     dev: list[Row]  # without the cells that `target` has
+    words: Sequence[str] = ()  # plain words of the target language
 
     @functools.cached_property
     def training(self) -> TrainingRows:

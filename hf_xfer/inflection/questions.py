@@ -1,5 +1,6 @@
 """Which cells to ask a speaker for next, so that the answers teach the model most."""
 
+import functools
 import heapq
 import math
 import random
@@ -16,12 +17,20 @@ from .row import Row
 from .tags import DIMENSION
 
 _CANDIDATES, _CANDIDATES_A_QUESTION = 1_000, 10
+_OWN_CELL = 1.0  # what an example of the very cell is worth, beside one of all its tags
 _LEAST_DOUBT = 0.25  # a form that the model is sure of may still be wrong, and teaches something
 
 
 def _word_classes(tags: Iterable[str]) -> set[str]:
     """V.PTCP counts as a V."""
     return {tag.partition(".")[0] for tag in tags if DIMENSION.get(tag) == "POS"}
+
+
+def _classes_by_lemma(rows: Iterable[Row]) -> dict[str, set[str]]:
+    classes: dict[str, set[str]] = defaultdict(set)
+    for row in (row for row in rows if row.form):
+        classes[row.lemma] |= _word_classes(row.tags)
+    return classes
 
 
 def cells_to_ask(bundles: Bundles, rows: Sequence[Row], count: int) -> list[Proposal]:
@@ -50,9 +59,7 @@ def _candidates(
 
     A lemma that `rows` show as a noun is not asked for the forms of a verb.
     """
-    classes: dict[str, set[str]] = defaultdict(set)
-    for row in (row for row in rows if row.form):
-        classes[row.lemma] |= _word_classes(row.tags)
+    classes = _classes_by_lemma(rows)
     rng, size = random.Random(0), max(_CANDIDATES, _CANDIDATES_A_QUESTION * count)
     shuffled = rng.sample(lemmas, len(lemmas))
 
@@ -68,29 +75,49 @@ def _candidates(
     return list(islice(filter(None, chain.from_iterable(rounds)), size))
 
 
-def _parts(tags: Tags) -> list[Hashable]:
-    """What a form in this cell is an example of: each tag, and each two tags together."""
-    return [*tags, *combinations(tags, 2)]
+def _lessons(tags: Tags) -> dict[Hashable, float]:
+    """What a form in this cell is an example of, and how much of knowing the cell each part is.
+
+    The parts are the cell itself, each tag, and each two tags together.
+    """
+    pairs = list(combinations(tags, 2))
+    return {
+        **dict.fromkeys(tags, 1 / len(tags)),
+        **dict.fromkeys(pairs, 1 / max(1, len(pairs))),
+        frozenset(tags): _OWN_CELL,
+    }
+
+
+def _importance(cells: Sequence[Proposal], rows: Sequence[Row]) -> dict[Hashable, float]:
+    """For each lesson, how many forms of the list's lemmas depend on it."""
+    in_class = Counter(chain.from_iterable(_classes_by_lemma(rows).values()))
+    importance: dict[Hashable, float] = defaultdict(float)
+    for cell in cells:
+        lemmas = max(
+            (in_class[each] for each in _word_classes(cell.tags)), default=in_class.total()
+        )
+        for lesson, share in _lessons(cell.tags).items():
+            importance[lesson] += share * cell.chance * (1 + lemmas)
+    return importance
 
 
 def _most_telling(
     guesses: dict[Place, Cell], cells: Sequence[Proposal], rows: Sequence[Row], count: int
 ) -> list[Cell]:
     """Choose greedily. Each choice lowers the worth of others with its lemma, cell or tags."""
-    exists = {cell.tags: cell.chance for cell in cells}
-    in_cell = Counter(row.tags for row in rows if row.form)
-    examples: Counter[Hashable] = Counter()
-    for tags, number in in_cell.items():
-        examples.update(dict.fromkeys(_parts(tags), number))
-    asked: Counter[Hashable] = Counter()
+    exists, importance = {cell.tags: cell.chance for cell in cells}, _importance(cells, rows)
+    lessons = functools.cache(_lessons)
+    examples = Counter(lesson for row in rows if row.form for lesson in lessons(row.tags))
+    asked: Counter[str] = Counter()
 
     def worth(place: Place) -> float:
         lemma, tags = place
-        rarest = min(examples[part] for part in _parts(tags))
-        novelty = 1 / (1 + in_cell[tags] + asked[tags]) + 1 / (1 + rarest)
+        # If n examples leave 1 / (n + 1) of a lesson unlearnt, this is what one more takes away.
+        gain = sum(
+            importance[each] / (examples[each] + 1) / (examples[each] + 2) for each in lessons(tags)
+        )
         doubt = _LEAST_DOUBT + 1 - guesses[place].confidence
-        spread = math.sqrt((1 + asked[lemma]) * (1 + asked[tags]))
-        return exists[tags] * novelty * doubt / spread
+        return exists[tags] * gain * doubt / math.sqrt(1 + asked[lemma])
 
     # A worth only falls, so only the one on top of the heap needs bringing up to date.
     heap = sorted((-worth(place), at, place) for at, place in enumerate(guesses))
@@ -101,8 +128,8 @@ def _most_telling(
             heapq.heappush(heap, (fresh, at, place))
             continue
         chosen.append(guesses[place])
-        asked.update(place)
-        examples.update(_parts(place[1]))
+        asked[place[0]] += 1
+        examples.update(lessons(place[1]).keys())
     return chosen
 
 

@@ -31,6 +31,7 @@ class InflectionResults(Scores):
     best_epoch: int | None = None
     # The rest is of the `best` recipe, whose model mixes members with and without the source.
     source_weight: float | None = None
+    spelling_weight: float | None = None  # None without `words`, and 0 if they did not help
     unweighted: Scores | None = None  # of the members that read the source, on their own
     # What to expect on new lemmas. A range is a 95% interval.
     held_out_items: int = 0

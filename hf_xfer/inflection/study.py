@@ -8,7 +8,7 @@ from pydantic import Field, field_validator
 
 from ..errors import suggest
 from ..io import sources
-from ..studies.definition import Locations, Name, Several, Study, Target
+from ..studies.definition import Location, Locations, Name, Several, Study, Target
 from ..studies.registry import check_own_name
 from ..studies.settings import Count, Invalid, blamed_on
 from .conditions import ORIGINAL, SHORTHANDS, InflectionCondition, parse_condition
@@ -16,6 +16,7 @@ from .perturbations import PERTURBATIONS
 from .perturbations.base import Perturbation
 from .perturbations.users_function import UsersFunction
 from .recipes import RECIPES
+from .recipes.best import Best
 
 if TYPE_CHECKING:
     from .experiment import InflectionExperiment
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 
 class InflectionTarget(Target):
     train: Locations
+    words: Several[Location] = Field(default_factory=list)
 
 
 class InflectionStudy(Study[InflectionTarget, InflectionCondition]):
@@ -85,6 +87,10 @@ class InflectionStudy(Study[InflectionTarget, InflectionCondition]):
         super().check()
         if self.dev_size and not any(target.dev for target in self.all_targets.values()):
             raise Invalid(("dev_size",), "there is no `dev` to cut. Give one, or remove this key.")
+        for name, target in self.all_targets.items():
+            if target.words and Best.name not in self.recipes:
+                problem = f"only the recipe {Best.name} learns from them. Use that, or remove this."
+                raise Invalid((*self.keys_of(name), "words"), problem)
 
     def check_all_is_used(self) -> None:
         super().check_all_is_used()

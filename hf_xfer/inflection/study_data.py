@@ -6,9 +6,10 @@ from collections.abc import Sequence
 
 from ..io.files import digest
 from ..io.in_memory import InMemory
-from ..io.sources import public_name
+from ..io.sources import is_hub, is_named, public_name
 from ..studies.settings import Invalid
 from . import splits
+from .plain_words import read_plain_words
 from .study import InflectionStudy, InflectionTarget
 from .word_lists import Reading, Row, read_rows
 
@@ -38,6 +39,14 @@ class TargetData:
             log.info("%s: %d rows have a lemma in neither dev nor test.", name, len(self.pool))
         parts = {"train": self.pool, "dev": self.dev, "test": self.test}
         self.digests = {key: rows_digest(rows) for key, rows in parts.items()}
+        if any(
+            isinstance(each, InMemory) or is_hub(each) or is_named(each) for each in target.words
+        ):
+            raise Invalid((*study.keys_of(name), "words"), "give files of text here.")
+        self.words = read_plain_words(target.words, study.encoding)
+        if self.words:  # they are training data too
+            self.digests["train"] = digest([self.digests["train"], self.words])
+            log.info("%s words: %s distinct ones.", name, f"{len(self.words):,}")
         largest = max(study.target_sizes, default=len(self.pool))
         if not 0 < largest <= len(self.pool):
             raise Invalid(

@@ -65,3 +65,9 @@ class EditInflectorConfig(InflectorConfig):
     embedding_size: int = 64
     joint_size: int = 96
     member_weights: list[float] | None = None  # equal when left out
+    attends_to_tags: bool = True  # false in models from before revision 3 of the recipe
+    # A model of spelling, if there is one: how many n-grams it has, the token that parts words,
+    # and the weights of a form's log-probability and length.
+    spelling_grams: int = 0
+    space_id: int | None = None
+    spelling_weights: list[float] | None = None

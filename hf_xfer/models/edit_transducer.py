@@ -8,7 +8,7 @@ over all alignments exactly, and training needs no aligner.
 
 import torch
 import torch.nn.functional as F
-from torch import Tensor
+from torch import Tensor, nn
 
 from .configuration_inflector import EditInflectorConfig
 from .gru import BidirectionalGru, Recurrence
@@ -79,6 +79,38 @@ class EditEncoder(Encoder):
         return spread * is_letter.unsqueeze(-1)
 
 
+class TagReader(nn.Module):
+    """Two ways for tags to act that their sum cannot give.
+
+    Attention picks the tag whose affix comes next, so affixes combine in bundles never seen.
+    Scaling the lemma's states lets a tag decide which of the stem's traits matter.
+    """
+
+    def __init__(self, config: EditInflectorConfig, features: int) -> None:
+        super().__init__()
+        networks, width, joint = config.members, config.embedding_size, config.joint_size
+        self.query = Linear(networks, config.hidden_size, width, _normal())
+        self.values = Embedding(networks, features, width, _normal(0.3))
+        self.to_joint = Linear(networks, width, joint, _normal())
+        self.scale = Linear(networks, width, joint, _normal(0))
+
+    def lemma_scales(self, bundle: Tensor) -> Tensor:
+        scales: Tensor = 1 + self.scale(bundle)
+        return scales
+
+    def remember(self, features: Tensor, keys: Tensor) -> Memory:
+        return {
+            "tag_keys": keys,
+            "tag_values": look_up(self.to_joint(self.values.tables), features),
+            "tag_padding": (features == PAD).to(keys.dtype).unsqueeze(2) * NEVER,
+        }
+
+    def forward(self, memory: Memory, states: Tensor) -> Tensor:
+        """What the tags add in each of `states` [networks, words, n, hidden]."""
+        energies: Tensor = self.query(states) @ memory["tag_keys"].mT + memory["tag_padding"]
+        return energies.softmax(-1) @ memory["tag_values"]
+
+
 class EditDecoder(Decoder):
     """Scores the actions at every pointer, from the lemma, the tags and the form so far."""
 
@@ -104,17 +136,24 @@ class EditDecoder(Decoder):
             # Starting out by copying draws the alignments to the stem.
             bias_start={COPY: 4, DELETE: 2, EOS: NEVER, UNK: NEVER},
         )
+        self.tags = TagReader(config, features) if config.attends_to_tags else None
 
-    def bundle(self, features: Tensor) -> Tensor:
-        """The sum [networks, words, width] of each word's tags and language."""
-        return (look_up(self.features.tables, features) * (features != PAD).unsqueeze(-1)).sum(2)
+    def remember(
+        self, letters: Tensor, encoded: Tensor, features: Tensor, bundle_mask: Tensor | None = None
+    ) -> Memory:
+        """All that depends on the input alone. `encoded` has a state for each of `letters`.
 
-    def remember(self, letters: Tensor, encoded: Tensor, bundle: Tensor) -> Memory:
-        """All that depends on the input alone. `encoded` has a state for each of `letters`."""
+        `features` are the tags and the language, and `bundle_mask` is dropout for their sum.
+        """
+        vectors = look_up(self.features.tables, features) * (features != PAD).unsqueeze(-1)
+        bundle = vectors.sum(2) if bundle_mask is None else vectors.sum(2) * bundle_mask
         widths = self.recurrence.weight.shape[-1], self.from_state.weight.shape[-1]
         to_gates, to_joint = self.from_features(bundle).split_with_sizes(widths, -1)
-        lemma = self.from_lemma(encoded) + to_joint.unsqueeze(2)
-        return {"letters": letters, "lemma": lemma, "to_gates": to_gates}
+        lemma, memory = self.from_lemma(encoded), {"letters": letters, "to_gates": to_gates}
+        if self.tags is not None:
+            lemma = lemma * self.tags.lemma_scales(bundle).unsqueeze(2)
+            memory |= self.tags.remember(features, vectors)
+        return memory | {"lemma": lemma + to_joint.unsqueeze(2)}
 
     def actions(self, memory: Memory, states: Tensor, written: Tensor, matches: Tensor) -> Tensor:
         """Probabilities [networks, words, n, pointer, actions] in n `states` of each word.
@@ -123,7 +162,10 @@ class EditDecoder(Decoder):
         """
         pointer = torch.arange(matches.shape[-1], device=matches.device)
         offsets = (written - pointer).clamp(-FARTHEST_OFFSET, FARTHEST_OFFSET) + FARTHEST_OFFSET
-        joint = memory["lemma"].unsqueeze(2) + self.from_state(states).unsqueeze(3)
+        from_state = self.from_state(states)
+        if self.tags is not None:
+            from_state = from_state + self.tags(memory, states)
+        joint = memory["lemma"].unsqueeze(2) + from_state.unsqueeze(3)
         joint += look_up(self.from_position.tables, offsets * (LONGEST_MATCH + 1) + matches)
         logits: Tensor = self.output(joint.relu_())
         return logits.softmax(-1, precise(logits.dtype))
@@ -139,7 +181,7 @@ class EditDecoder(Decoder):
         inserted[..., 0, BOS] = 1
         counts = letters.new_zeros(networks, words, 1, length)
         state = hidden, inserted, encoded.new_zeros(counts.shape), counts, counts[..., :1]
-        return self.remember(letters, encoded, self.bundle(features)), state
+        return self.remember(letters, encoded, features), state
 
     def stepper(self, input_embedding: Embedding) -> Advance:
         to_gates = self.from_letter(input_embedding.tables)

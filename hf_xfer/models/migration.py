@@ -1,4 +1,4 @@
-"""Opening inflectors of format 1, whose weights were one dictionary of joined matrices."""
+"""Opening older inflectors. In format 1 the weights were one dictionary of joined matrices."""
 
 from typing import Any
 
@@ -47,6 +47,8 @@ _JOINED_NAMES = {
 
 def upgrade_config(saved: dict[str, Any]) -> dict[str, Any]:
     """A saved configuration of any format, as the current one says the same."""
+    if "joint_size" in saved:
+        saved = {"attends_to_tags": False} | saved
     if saved.get("format_version") != 1:
         return saved
     gru_only = {"attention_lags": True, "deep_output": False, "dropout": 0.0}

@@ -17,11 +17,14 @@ from .edit_transducer import EditDecoder, EditEncoder
 from .generation_inflector import InflectorGenerationMixin, without_filled_defaults
 from .gru_network import GruDecoder, GruEncoder
 from .layers import Decoder, Embedding, Encoder, Linear, masked
+from .letter_model import LetterModel, reranked
 from .migration import upgrade_weights
-from .search import Mixture
+from .search import Found, Mixture
 from .stacked_ops import BOS, PAD, UNK, precise
 from .strict_loading import StrictModel
 
+RERANKED_FORMS = 8
+_WORDS_SPELT_AT_ONCE = 500
 _HUB_OPTIONS = {
     "cache_dir",
     "force_download",
@@ -188,3 +191,27 @@ class EditInflector(Inflector):
     encoder_class, decoder_class = EditEncoder, EditDecoder
     encoder: EditEncoder
     decoder: EditDecoder
+
+    def __init__(self, config: EditInflectorConfig) -> None:
+        super().__init__(config)
+        size = config.spelling_grams
+        self.spelling = LetterModel(size, config.space_id) if size else None
+
+    def use_spelling(self, spelling: LetterModel, weights: list[float]) -> None:
+        self.spelling, self.config.spelling_weights = spelling.to(self.device), weights
+        self.config.spelling_grams, self.config.space_id = len(spelling.keys), spelling.space_id
+
+    @torch.no_grad()
+    def search(
+        self, input_ids: Tensor, beams: int | None = None, n_best: int = 1, limit: int | None = None
+    ) -> Found:
+        """With a model of spelling, that has its say among the networks' best forms."""
+        if self.spelling is None:
+            return super().search(input_ids, beams, n_best, limit)
+        beams = beams or max(RERANKED_FORMS, n_best)
+        found = super().search(input_ids, beams, max(beams, n_best), limit)
+        weights = torch.tensor(self.config.spelling_weights, device=self.device)
+        pieces = found.tokens.split(_WORDS_SPELT_AT_ONCE)
+        return reranked(
+            found, torch.cat([self.spelling(each) @ weights for each in pieces]), n_best
+        )

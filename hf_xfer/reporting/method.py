@@ -41,7 +41,12 @@ def training_table(grid: Grid[Any], stopping: Callable[[Any], str] = lambda run:
     table = Table("training", "How the models were trained")
     every_run = (run for runs in grid.runs.values() for run in runs)
     for recipe, runs in grouped(every_run, lambda run: run.recipe).items():
-        settings = (f"{k} {v}" for k, v in runs[0].settings.items() if k not in runs[0].variant)
+        # A setting that follows the data may have another value for each size.
+        settings = (
+            f"{name} {' or '.join(dict.fromkeys(str(run.settings[name]) for run in runs))}"
+            for name in runs[0].settings
+            if name not in runs[0].variant
+        )
         updates = {
             condition: span([run.updates for run in alike])
             for condition, alike in grouped(runs, lambda run: run.condition).items()

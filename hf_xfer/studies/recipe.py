@@ -69,6 +69,10 @@ class Recipe[AnyJob: Job[Any]](ABC):
         """A digest of anything else that decides the result, such as pretrained weights."""
         return ""
 
+    def fitted_to_data(self, job: AnyJob) -> AnyJob:
+        """`job`, with values for those settings that follow the data and were not given."""
+        return job
+
     def check(self, job: AnyJob) -> None:  # noqa: B027 (most recipes can train any job)
         """Raise a `UserError` if this recipe cannot train `job`. Called before any training."""
 

@@ -2,7 +2,7 @@
 
 import contextlib
 from collections.abc import Iterator
-from typing import Annotated, Any, Literal, get_args
+from typing import Annotated, Any, ClassVar, Literal, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
@@ -24,6 +24,9 @@ class Strict(BaseModel):
 
 class Settings(Strict):
     """What every recipe can be told. A recipe's subclass gives the defaults, and adds its own."""
+
+    # Unless they are given, these come from the recipe's `fitted_to_data`.
+    follow_data: ClassVar[frozenset[str]] = frozenset()
 
     epochs: Epochs
     batch_size: BatchSize

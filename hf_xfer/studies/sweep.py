@@ -10,7 +10,7 @@ from .recipe import Recipe
 from .runs import Variant
 from .settings import Invalid, Keys, Settings, validate
 
-SWEPT = "swept"
+SWEPT, FROM_DATA = "swept", "from the data"
 
 
 class Sweep:
@@ -41,8 +41,10 @@ class Sweep:
         return [self.settings(variant).model_dump(include=set(variant)) for variant in typed]
 
     def fixed(self) -> Variant:
-        """All settings, with `SWEPT` in place of those that vary."""
-        return self.settings(self.variants()[0]).model_dump() | dict.fromkeys(self.axes, SWEPT)
+        """All settings, with a word in place of those that vary."""
+        varying = dict.fromkeys(self.kind.follow_data - self.values.keys(), FROM_DATA)
+        varying |= dict.fromkeys(self.axes, SWEPT)
+        return self.settings(self.variants()[0]).model_dump() | varying
 
 
 def sweeps(training: Mapping[str, Any], recipes: Mapping[str, Recipe[Any]]) -> dict[str, Sweep]:

@@ -49,10 +49,9 @@ def log_likelihood(
     """log p(form | lemma, tags) as [networks, words], for inputs as `split_input` gives them."""
     encoder, decoder = model.encoder, model.decoder
     encoded = encoder.read_letters(_hidden(letters, drop.lemma_letters) if drop else letters)
-    bundle = decoder.bundle(features)
     if drop:
-        bundle, encoded = bundle * drop.bundle, encoded * drop.encoder.unsqueeze(2)
-    memory = decoder.remember(letters, encoded, bundle)
+        encoded = encoded * drop.encoder.unsqueeze(2)
+    memory = decoder.remember(letters, encoded, features, drop.bundle if drop else None)
 
     previous = F.pad(_hidden(labels, drop.form_letters) if drop else labels, (1, -1), value=BOS)
     inputs = look_up(decoder.from_letter(encoder.embedding.tables), letter_entries(previous.mT))

@@ -4,6 +4,7 @@ import contextlib
 import functools
 import logging
 import sys
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -29,6 +30,7 @@ from .workers import run_all
 log = logging.getLogger(__name__)
 
 _LEAST_WORK_OF_A_DAY = 2_000_000  # no machine needs a day for less, so it is not even timed
+_FORECAST_SECONDS = 4
 
 
 def train_missing(
@@ -81,6 +83,26 @@ class _Bar(tqdm):
     monitor_interval = 0  # its thread would be in the way of forking
 
 
+class _Forecast:
+    """Says once how long training will take, from the rate of its first seconds."""
+
+    def __init__(self) -> None:
+        self.started: float | None = None
+        self.work, self.is_said = 0, False
+
+    def __call__(self, work: int, bar: tqdm) -> None:
+        if self.started is None:  # the first step includes the start-up
+            self.started = time.monotonic()
+            return
+        self.work += work
+        seconds = time.monotonic() - self.started
+        if seconds > _FORECAST_SECONDS and not (self.is_said or bar.disable):
+            self.is_said = True
+            with bar.external_write_mode(sys.stderr):
+                left = (bar.total - bar.n) * seconds / self.work
+                log.info("Training will take about %s more.", in_words(left))
+
+
 @contextlib.contextmanager
 def _progress(
     stacks: list[Stack], unit: str, folder: StudyFolder, accelerator: Accelerator
@@ -96,12 +118,14 @@ def _progress(
         smoothing=0.05,
         disable=not (is_wanted and stacks and accelerator.is_main_process),
     ) as bar:
+        forecast = _Forecast()
 
         def listen(event: Event) -> None:
             if event.resumed:
                 bar.n = bar.last_print_n = bar.n + event.work
             elif event.work:
                 bar.update(event.work)
+                forecast(event.work, bar)
             for run_id, scores in (event.scores or {}).items():
                 named = {f"{run_id}/{name}": value for name, value in scores.items()}
                 accelerator.log(named, step=int(scores["epoch"]))

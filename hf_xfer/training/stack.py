@@ -66,12 +66,10 @@ class Stack:
         pieces = zip(self.padded.items(), flat.split(self.sizes, 1), strict=True)
         return {name: piece[:, : shape.numel()].view(-1, *shape) for (name, shape), piece in pieces}
 
-    def unstack(self, flat: Tensor, networks: range) -> Weights:
-        """The weights of `networks`, which are one model's members, without the padding."""
+    def unstack(self, flat: Tensor, network: int) -> Weights:
+        """One network's weights, without the padding, and with a first axis of one."""
         return {
-            name: view[
-                (slice(networks.start, networks.stop), *map(slice, self.shapes[networks[0]][name]))
-            ].clone()
+            name: view[network][tuple(map(slice, self.shapes[network][name]))].unsqueeze(0).clone()
             for name, view in self.views(flat).items()
         }
 

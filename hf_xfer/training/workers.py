@@ -14,6 +14,10 @@ from .loop import Event, Listener
 
 Work = Callable[[Listener], None]
 CAN_FORK = sys.platform == "linux"  # elsewhere, forking a process that has loaded torch is unsafe
+KILLED = (
+    "A training process was killed, perhaps for lack of memory. Run the same command to "
+    "resume; OMP_NUM_THREADS=1 trains one stack at a time."
+)
 _PR_SET_PDEATHSIG = 1
 
 
@@ -30,7 +34,9 @@ def run_all(pieces: Sequence[Work], workers: int, listen: Listener) -> None:
         while waiting or running:
             while waiting and len(running) < workers:
                 receiver, sender = context.Pipe(duplex=False)
-                running[receiver] = context.Process(target=_serve, args=(waiting.pop(), sender))
+                running[receiver] = context.Process(
+                    target=report_to_parent, args=(waiting.pop(), sender)
+                )
                 running[receiver].start()
                 sender.close()
             ready: list[Any] = wait(list(running))
@@ -53,14 +59,12 @@ def _receive(receiver: Connection) -> Event | BaseException | None:
     try:
         message: Event | BaseException | None = receiver.recv()
     except EOFError:
-        return ChildProcessError(
-            "A training process was killed, perhaps for lack of memory. Run the same command to "
-            "resume; OMP_NUM_THREADS=1 trains one stack at a time."
-        )
+        return ChildProcessError(KILLED)
     return message
 
 
-def _serve(piece: Work, sender: Connection) -> None:
+def report_to_parent(piece: Work, sender: Connection) -> None:
+    """The life of a child: it sends the piece's events, and then its error or None."""
     ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)  # never outlive the folder's lock
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)

@@ -3,12 +3,12 @@ import random
 import numpy as np
 import pytest
 
-from hf_xfer.inflection.calibration import Verdict, calibrated, fit_calibration, source_weight
+from hf_xfer.inflection.calibration import Verdict, calibrated, fit_calibration, mixing_weight
 
 
 def test_a_source_that_does_not_help_gets_no_weight():
-    good, poor = np.log([0.9, 0.8, 0.01, 0.7]), np.log([0.3, 0.2, 0.01, 0.4])
-    assert (source_weight(good, poor), source_weight(poor, good)) == (0, 1)
+    good, poor = np.array([0.9, 0.8, 0.01, 0.7]), np.array([0.3, 0.2, 0.01, 0.4])
+    assert (mixing_weight(good, poor), mixing_weight(poor, good)) == (0, 1)
 
 
 def test_calibration_corrects_overconfidence():

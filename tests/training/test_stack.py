@@ -121,7 +121,7 @@ def test_a_batch_in_pieces_learns_what_the_whole_batch_does(recipe, words, tmp_p
     split = trained(trainer_class, [job], tmp_path / "split")
     monkeypatch.setattr(batches, "_PAIRS_PER_WORD", 10**9)
     whole = trained(trainer_class, [job], tmp_path / "whole")
-    torch.testing.assert_close(split.stack.flat, whole.stack.flat, rtol=0, atol=1e-7)
+    torch.testing.assert_close(split.state(), whole.state(), rtol=0, atol=1e-7)
     assert split.history[0] == [pytest.approx(scores) for scores in whole.history[0]]
 
 
@@ -160,7 +160,8 @@ def test_a_step_reads_nothing_back_and_keeps_to_one_device(recipe, words):
     job = inflection_job(rows(words, "es", "es"), rows(words, "pt", "pt"), settings=settings)
     trainer = trainer_class([job], torch.device("meta"))
     trainer.begin_epoch(0)
-    step, devices = trainer.recorded_step.step, set()
+    stack = trainer.stacks[0] if recipe == "best" else trainer
+    step, devices = stack.recorded_step.step, set()
 
     class Watching(TorchDispatchMode):
         def __torch_dispatch__(self, operation, types, args=(), kwargs=None):
@@ -173,6 +174,6 @@ def test_a_step_reads_nothing_back_and_keeps_to_one_device(recipe, words):
         with Watching():
             step(*batch)
 
-    trainer.recorded_step.step = watched
+    stack.recorded_step.step = watched
     trainer.step(0, 0)
     assert devices == {"meta"}

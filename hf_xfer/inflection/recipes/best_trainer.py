@@ -1,146 +1,148 @@
-"""Steps the networks of the `best` recipe.
+"""Trains runs of the `best` recipe.
 
-`best_members` chooses what each one trains on, and `best_judging` makes the model from them.
+`best_members` chooses what each network trains on, `best_stack` steps them, and `best_judging`
+makes a model from them. This file deals them into stacks, and the stacks to cores.
 """
 
 import functools
-import math
+from statistics import fmean
 
-import numpy as np
 import torch
 from torch import Tensor
 
 from ...models.configuration_inflector import EditInflectorConfig
 from ...models.modeling_inflector import EditInflector
 from ...models.tokenization_inflection import InflectionTokenizer
-from ...training.batches import Example, Examples
-from ...training.edit_lattice import Dropout, log_likelihood
-from ...training.stack import ADAM_BETAS, adam
+from ...training.batches import Example
+from ...training.loop import Trainer
+from ...training.side_by_side import SideBySide, usable_cores
 from ..job import TrainedInflector
-from ..vocabulary import build_tokenizer, vocabulary_sizes
+from ..vocabulary import build_tokenizer, speller, vocabulary_sizes
 from ..word_lists import Row
 from .best import BestJob, steps_per_epoch
 from .best_judging import judge
-from .best_members import Member, choose_members, judged_epoch
-from .stack_trainer import StackTrainer
-
-_WARM_UP = 0.05  # of all steps
-_LETTER_MASK = 32  # of one width, so that the noise does not depend on a batch's padding
+from .best_members import choose_members
+from .best_stack import BestStack, Learner
+from .stack_trainer import build_model, has_diverged
 
 
 def _encode(tokenizer: InflectionTokenizer, rows: list[Row]) -> list[Example]:
     first_feature = vocabulary_sizes(tokenizer)["vocab_size"]
-    examples: list[Example] = []
-    for row in rows:
-        ids = tokenizer.input_ids(row.lemma, row.tags, row.language)[1:]
-        letters = [index for index in ids if index < first_feature]
-        features = [index - first_feature + 1 for index in ids if index >= first_feature]
-        examples.append((tokenizer.letter_ids(row.form, row.language), letters, features))
-    return examples
+    spellers = {language: speller(tokenizer, language) for language in tokenizer.languages}
+
+    @functools.cache
+    def features(tags: tuple[str, ...], language: str) -> list[int]:
+        return [index - first_feature + 1 for index in tokenizer.bundle_ids(tags, language)[1:]]
+
+    return [
+        (spell(row.form), spell(row.lemma), features(row.tags, row.language))
+        for row in rows
+        for spell in [spellers[row.language]]
+    ]
 
 
-class BestTrainer(StackTrainer):
+def _learners(job: BestJob, tokenizer: InflectionTokenizer) -> list[Learner]:
+    shape = job.settings.model_dump(include={"hidden_size", "embedding_size", "joint_size"})
+    config = EditInflectorConfig(**shape, **vocabulary_sizes(tokenizer))
+    source, learners = _encode(tokenizer, job.training.source), []
+    for member in choose_members(job):
+        if not member.reads_source:  # one that does has the target rows of the one before it
+            target = _encode(tokenizer, member.target_rows)
+        learners.append(Learner(member, config, target + source * member.reads_source))
+    return learners
+
+
+def _dealt(paces: list[int], cores: int) -> list[list[list[int]]]:
+    """For each core its stacks, and for each stack the numbers of its members."""
+    hands: list[list[int]] = [[] for _ in range(min(cores, len(paces)))]
+    for number in sorted(range(len(paces)), key=lambda number: -paces[number]):
+        min(hands, key=lambda hand: sum(paces[each] for each in hand)).append(number)
+    return [
+        [[n for n in hand if paces[n] == pace] for pace in sorted({paces[n] for n in hand})]
+        for hand in hands
+    ]
+
+
+def _step_all(stacks: list[BestStack], epoch: int, step: int) -> None:
+    for stack in stacks:
+        stack.step(epoch, step)
+
+
+class BestTrainer(Trainer[TrainedInflector]):
     def __init__(self, jobs: list[BestJob], device: torch.device) -> None:
-        shape = jobs[0].settings.model_dump(include={"hidden_size", "embedding_size", "joint_size"})
+        self.jobs, self.run_ids = jobs, [job.id for job in jobs]
+        self.epochs, self.history = jobs[0].settings.epochs, [[] for _ in jobs]
         self.tokenizers = [build_tokenizer(job.training, byte_fallback=True) for job in jobs]
-        self.configs = [
-            EditInflectorConfig(**shape, **vocabulary_sizes(t)) for t in self.tokenizers
-        ]
-        self.members: list[Member] = []
-        networks, examples = [], []
-        for job, tokenizer, config in zip(jobs, self.tokenizers, self.configs, strict=True):
-            members = choose_members(job)
-            seeds = (int(np.random.default_rng(m.seed).integers(2**62)) for m in members)
-            networks.append([EditInflector.from_seed(config, seed).state_dict() for seed in seeds])
-            self.members += members
-            source = _encode(tokenizer, job.training.source)
-            for member in members:
-                if not member.reads_source:  # its twin, which comes next, has the same target rows
-                    target = _encode(tokenizer, member.target_rows)
-                examples.append(target + source * member.reads_source)
-        super().__init__(jobs, networks, device)
-        self.model = self.stacked_model(EditInflector, self.configs)
-        self.examples = Examples(examples, device)
-        flat = self.stack.flat
-        self.means, self.squares = torch.zeros_like(flat), torch.zeros_like(flat)
-        self.rate, self.decay = (
-            self.setting_by_network("learning_rate"),
-            self.setting_by_network("weight_decay"),
-        )
-        self.dropout = self.setting_by_network("dropout").unsqueeze(-1)
-        self.letter_dropout = self.setting_by_network("letter_dropout").unsqueeze(-1)
-        self.judged = flat.clone()  # the weights before the members learnt their folds
-        self.decayed = flat.new_ones(1, flat.shape[1])
-        self.stack.views(self.decayed)["decoder.output.bias"].zero_()
-        settings = self.settings
-        self.mask_widths = [settings.embedding_size, 2 * settings.hidden_size, settings.hidden_size]
-        self.mask_widths += [_LETTER_MASK] * 2
+        by_run = list(map(_learners, jobs, self.tokenizers))
+        learners = [learner for own in by_run for learner in own]
+        self.configs = [own[0].config for own in by_run]
+        paces = [learner.member.pace for learner in learners]
+        self.work_per_step = sum(paces) * jobs[0].settings.batch_size
+
+        # Several runs pad each other's weights, so their checkpoint would depend on the dealing.
+        hands = _dealt(paces, usable_cores(device) if len(jobs) == 1 else 1)
+        stacks = [[BestStack([learners[n] for n in own], device) for own in hand] for hand in hands]
+        self.stacks = [stack for hand in stacks for stack in hand]
+        numbers = [own for hand in hands for own in hand]
+        seats = {
+            number: (stack, row)
+            for stack, own in zip(self.stacks, numbers, strict=True)
+            for row, number in enumerate(own)
+        }
+        in_order = (seats[number] for number in range(len(learners)))
+        self.seats = [[next(in_order) for _ in own] for own in by_run]  # by run and member
+        if len(hands) > 1:
+            for stack in self.stacks:
+                for tensor in stack.state().values():
+                    tensor.share_memory_()  # type: ignore[no-untyped-call]
+        self.cores = SideBySide([functools.partial(_step_all, hand) for hand in stacks])
 
     def steps_in(self, epoch: int) -> int:
         return steps_per_epoch(self.jobs[0])
 
     def begin_epoch(self, epoch: int) -> None:
-        batches = [
-            self.examples.by_length(network, member.draw(epoch), self.settings.batch_size, epoch)
-            for network, member in enumerate(self.members)
-        ]
-        self.schedule = self.examples.schedule(np.stack(batches))
+        """Each stack lays out its own batches, on its own core."""
 
     def step(self, epoch: int, step: int) -> None:
-        shape = (self.settings.batch_size, sum(self.mask_widths))
-        streams = (np.random.default_rng([*m.seed, epoch, step + 1]) for m in self.members)
-        noise = torch.from_numpy(np.stack([rng.random(shape, np.float32) for rng in streams]))
-        done = epoch * self.steps_in(epoch) + step + 1
-        progress = done / (self.epochs * self.steps_in(epoch) + 1)
-        pace = min(progress / _WARM_UP, (1 - progress) / (1 - _WARM_UP))
-        correction = math.sqrt(1 - ADAM_BETAS[1] ** done) / (1 - ADAM_BETAS[0] ** done)
-        factors = torch.tensor([pace, pace * correction], dtype=self.rate.dtype)
-        sent = (each.to(self.device, non_blocking=True) for each in (noise, factors))
-        self.replayed(*self.schedule[step], *sent)
-
-    def log_likelihood(self, *batch: Tensor) -> Tensor:
-        labels, letters, features, noise, _ = batch
-        *units, lemma, form = noise.split_with_sizes(self.mask_widths, -1)
-        dtype = self.model.dtype
-        keep = [((each >= self.dropout) / (1 - self.dropout)).to(dtype) for each in units]
-        masks = [*keep, lemma < self.letter_dropout / 2, form < self.letter_dropout]
-        return log_likelihood(self.model, letters, features, labels, Dropout(*masks))
-
-    def update(self, scale: Tensor, *batch: Tensor) -> None:
-        flat, (pace, corrected_pace) = self.stack.flat, batch[-1]
-        # A form that a member holds to be all but impossible, as one of its fold can be, may
-        # overflow the gradient. The member then learns nothing from that batch.
-        scale = scale.nan_to_num(0)
-        self.stack.gradient.nan_to_num_(0, 0, 0)
-        flat.addcmul_(flat * self.decayed, self.rate * self.decay * pace, value=-1)
-        adam(flat, self.stack.gradient, self.means, self.squares, self.rate * corrected_pace, scale)
-        self.stack.refresh()
+        self.cores(epoch, step)
 
     def end_epoch(self, epoch: int) -> list[dict[str, float]]:
-        if epoch == judged_epoch(self.jobs[0]):
-            self.judged.copy_(self.stack.flat)
-        return [{"loss": loss} for loss in self.take_losses(epoch)]
+        if epoch == self.epochs - 1:
+            self.cores.close()
+        losses = {stack: stack.take_losses(stack.updates_per_epoch) for stack in self.stacks}
+        return [{"loss": fmean(losses[stack][row] for stack, row in own)} for own in self.seats]
 
     def state(self) -> dict[str, Tensor]:
+        """By member, so that training can resume on another number of cores."""
         return {
-            "weights": self.stack.flat,
-            "means": self.means,
-            "squares": self.squares,
-            "judged": self.judged,
-            "loss_sums": self.loss_sums,
+            f"{name}.{run}.{member}": tensor[row]
+            for run, own in enumerate(self.seats)
+            for member, (stack, row) in enumerate(own)
+            for name, tensor in stack.state().items()
         }
 
-    def _mixture(self, index: int, flat: Tensor, shares: dict[int, float]) -> EditInflector:
+    def restore(self, saved: dict[str, Tensor]) -> None:
+        super().restore(saved)
+        for stack in self.stacks:
+            stack.stack.refresh()
+
+    def has_diverged(self, index: int) -> bool:
+        weights = (stack.stack.flat[row] for stack, row in self.seats[index])
+        return has_diverged(weights, self.history[index])
+
+    def _mixture(self, index: int, moment: str, shares: dict[int, float]) -> EditInflector:
+        """`moment` is "weights" for the members as they end, or "judged"."""
         config = EditInflectorConfig.from_dict(self.configs[index].to_dict())
         config.members, config.member_weights = len(shares), list(shares.values())
-        weights = self.stack.unstack(flat, self.networks_of[index])
-        chosen = {name: each[list(shares)] for name, each in weights.items()}
-        return self.build_model(EditInflector, config, chosen)
+        seats = (self.seats[index][member] for member in shares)
+        members = [stack.stack.unstack(stack.state()[moment], row) for stack, row in seats]
+        joined = {name: torch.cat([each[name] for each in members]) for name in members[0]}
+        return build_model(EditInflector, config, joined)
 
     def trained(self, index: int) -> TrainedInflector:
         return judge(
-            [self.members[network] for network in self.networks_of[index]],
+            [stack.members[row] for stack, row in self.seats[index]],
             self.tokenizers[index],
-            final=functools.partial(self._mixture, index, self.stack.flat),
-            early=functools.partial(self._mixture, index, self.judged),
+            final=functools.partial(self._mixture, index, "weights"),
+            early=functools.partial(self._mixture, index, "judged"),
         )

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from difflib import Match, SequenceMatcher
 from itertools import pairwise
+from typing import NamedTuple
 
 from ..word_lists import Row
 
@@ -13,7 +14,14 @@ _UNSEEN, _UNSEEN_RATE = "\uf8ff", 0.01
 _SHORTEST_STEM = 3
 # The end of a stem often decides its affixes, so this many of its letters stay, chosen at random.
 _KEPT_AT_END = (0, 0, 1, 2)
-_CONSONANT_CHANGE, _VOWEL_CHANGE = 0.7, 0.35
+_CONSONANT_CHANGE = 0.7
+
+
+class Style(NamedTuple):
+    """How far made-up stems depart from real ones."""
+
+    invented: float = 0.5  # the share of whole new stems; in the others, letters are swapped
+    vowel_change: float = 0.35  # the chance of a swap, for each vowel but a stem's last
 
 
 def find_vowels(words: Iterable[str]) -> set[str]:
@@ -40,8 +48,8 @@ class Hallucinator:
     their class keeps what they do depend on in many languages: vowel harmony and stem patterns.
     """
 
-    def __init__(self, rows: Sequence[Row], rng: random.Random) -> None:
-        self.rng = rng
+    def __init__(self, rows: Sequence[Row], rng: random.Random, style: Style) -> None:
+        self.rng, self.style = rng, style
         self.lemmas = list(dict.fromkeys(row.lemma for row in rows))
         self.followers: dict[str, list[str]] = defaultdict(list)
         for lemma in self.lemmas:
@@ -59,7 +67,7 @@ class Hallucinator:
     def __call__(self, row: Row) -> Row:
         if row not in self.shared:
             self.shared[row] = SequenceMatcher(None, row.lemma, row.form).get_matching_blocks()[:-1]
-        lemma, form, keeps_classes = row.lemma, row.form, self.rng.random() < 0.5
+        lemma, form, keeps_classes = row.lemma, row.form, self.rng.random() >= self.style.invented
         longest = max(self.shared[row], key=lambda block: block.size, default=None)
         for block in reversed(self.shared[row]):
             i, j, size = block
@@ -77,9 +85,9 @@ class Hallucinator:
         last_vowel = max((i for i, each in enumerate(stem) if each in self.vowels), default=-1)
         for index, letter in enumerate(stem[:end]):
             is_vowel = letter in self.vowels
-            chance = (
-                _VOWEL_CHANGE * (is_long and index != last_vowel) if is_vowel else _CONSONANT_CHANGE
-            )
+            chance = _CONSONANT_CHANGE
+            if is_vowel:
+                chance = self.style.vowel_change * (is_long and index != last_vowel)
             if letter != " " and rng.random() < chance:
                 letters[index] = rng.choice(self.classes[is_vowel])
         if is_main and is_long and " " not in stem and rng.random() < 0.5:

@@ -14,13 +14,14 @@ from ...models.stacked_ops import PAD, Weights
 from ...models.tokenization_inflection import InflectionTokenizer
 from ...training import kernels
 from ...training.batches import Example, Examples, Indices, pieces
+from ...training.loop import Trainer
 from ...training.stack import Stack, adadelta_state
 from ...training.teacher_forcing import letter_log_probs
 from ..job import TrainedInflector
 from ..vocabulary import build_tokenizer, speller, vocabulary_sizes
 from ..word_lists import Row
 from .paper import PaperJob, steps_per_epoch
-from .stack_trainer import StackTrainer
+from .stack_trainer import StackTrainer, build_model, has_diverged
 
 _SCORING_BATCH = 64
 
@@ -42,7 +43,7 @@ def _cell_numbers(rows: list[Row]) -> Indices:
     return np.array([numbers[row.cell] for row in rows], np.int64)
 
 
-class PaperTrainer(StackTrainer):
+class PaperTrainer(StackTrainer, Trainer[TrainedInflector]):
     def __init__(self, jobs: list[PaperJob], device: torch.device) -> None:
         shape = jobs[0].settings.model_dump(
             include={"hidden_size", "embedding_size", "dropout", "initialization"}
@@ -50,10 +51,13 @@ class PaperTrainer(StackTrainer):
         self.tokenizers = [build_tokenizer(job.training, byte_fallback=False) for job in jobs]
         self.configs = [GruInflectorConfig(**shape, **vocabulary_sizes(t)) for t in self.tokenizers]
         networks = [
-            [GruInflector.from_seed(config, job.seed).state_dict()]
+            GruInflector.from_seed(config, job.seed).state_dict()
             for job, config in zip(jobs, self.configs, strict=True)
         ]
-        super().__init__(jobs, networks, device)
+        super().__init__([job.settings for job in jobs], networks, device)
+        self.jobs, self.run_ids, self.epochs = jobs, [job.id for job in jobs], self.settings.epochs
+        self.history = [[] for _ in jobs]
+        self.work_per_step = len(jobs) * self.settings.batch_size
         self.model = self.stacked_model(GruInflector, self.configs)
         pairs = list(zip(self.tokenizers, jobs, strict=True))
         self.examples = Examples([_encode(t, job.training.rows) for t, job in pairs], device)
@@ -120,7 +124,7 @@ class PaperTrainer(StackTrainer):
 
     def end_epoch(self, epoch: int) -> list[dict[str, float]]:
         results = []
-        scores = zip(self.take_losses(epoch), self._dev_accuracies(), strict=True)
+        scores = zip(self.take_losses(self.steps_in(epoch)), self._dev_accuracies(), strict=True)
         for run, (loss, accuracy) in enumerate(scores):
             results.append(
                 {"loss": loss} | ({} if accuracy is None else {"dev_accuracy": accuracy})
@@ -138,9 +142,16 @@ class PaperTrainer(StackTrainer):
             "loss_sums": self.loss_sums,
         }
 
+    def restore(self, saved: dict[str, Tensor]) -> None:
+        super().restore(saved)
+        self.stack.refresh()
+
+    def has_diverged(self, index: int) -> bool:
+        return has_diverged([self.stack.flat[index]], self.history[index])
+
     def trained(self, index: int) -> TrainedInflector:
-        weights = self.stack.unstack(self.best, self.networks_of[index])
-        model = self.build_model(GruInflector, self.configs[index], weights)
+        weights = self.stack.unstack(self.best, index)
+        model = build_model(GruInflector, self.configs[index], weights)
         stopping = "the best epoch on dev data" if self.jobs[index].dev else "the last epoch"
         facts: dict[str, JsonValue] = {
             "best_epoch": _best_epoch(self.history[index]),

@@ -1,9 +1,9 @@
-"""What the two inflection recipes share: a stack of runs, stepped together."""
+"""What the two inflection recipes share: a stack of networks, stepped together."""
 
 import copy
 import math
-from abc import abstractmethod
-from collections.abc import Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import torch
@@ -15,33 +15,20 @@ from ...models.stacked_ops import PAD, Weights
 from ...training.batches import Schedule, has_long_words, pieces
 from ...training.gru_derivatives import use_fast_scans
 from ...training.hardware import Replayed, working_dtype
-from ...training.loop import Trainer
 from ...training.stack import Stack
-from ..job import InflectionJob, TrainedInflector
 
 
-class StackTrainer(Trainer[TrainedInflector]):
-    """A run takes one network of the stack, or one for each member of its ensemble."""
+class StackTrainer(ABC):
+    """Each network has its own settings. Those that give shapes are the same for all."""
 
     schedule: Schedule
 
     def __init__(
-        self,
-        jobs: Sequence[InflectionJob[Any]],
-        networks: list[list[Weights]],
-        device: torch.device,
+        self, settings: Sequence[Any], networks: list[Weights], device: torch.device
     ) -> None:
-        self.jobs, self.device, self.settings = jobs, device, jobs[0].settings
-        self.run_ids, self.epochs = [job.id for job in jobs], self.settings.epochs
-        self.history = [[] for _ in jobs]
-        starts = [sum(map(len, networks[:index])) for index in range(len(networks))]
-        self.networks_of = [
-            range(s, s + len(each)) for s, each in zip(starts, networks, strict=True)
-        ]
-        all_networks = [network for members in networks for network in members]
-        self.stack = self.make_stack(all_networks, working_dtype(device, self.settings.precision))
-        self.work_per_step = len(all_networks) * self.settings.batch_size
-        self.loss_sums = self.stack.flat.new_zeros(len(all_networks))
+        self.all_settings, self.settings, self.device = settings, settings[0], device
+        self.stack = self.make_stack(networks, working_dtype(device, self.settings.precision))
+        self.loss_sums = self.stack.flat.new_zeros(len(networks))
         self.clip = self.setting_by_network("clip")
         self.recorded_step = Replayed(self._step)
 
@@ -57,12 +44,8 @@ class StackTrainer(Trainer[TrainedInflector]):
         """Change the stack's weights, in both their types, by its gradient times `scale`."""
 
     def setting_by_network(self, name: str) -> Tensor:
-        pairs = zip(self.jobs, self.networks_of, strict=True)
-        values = [[getattr(job.settings, name)] for job, networks in pairs for _ in networks]
+        values = [[getattr(settings, name)] for settings in self.all_settings]
         return torch.tensor(values, dtype=torch.float64).to(self.stack.flat)
-
-    def step(self, epoch: int, step: int) -> None:
-        self.replayed(*self.schedule[step])
 
     def replayed(self, *batch: Tensor) -> None:
         """One update from `batch`, which begins with the labels and the inputs."""
@@ -78,32 +61,11 @@ class StackTrainer(Trainer[TrainedInflector]):
         with torch.no_grad():
             self.update(self.stack.clipping(self.clip), *batch)
 
-    def restore(self, saved: dict[str, Tensor]) -> None:
-        super().restore(saved)
-        self.stack.refresh()
-
-    def take_losses(self, epoch: int) -> list[float]:
-        """Each run's mean loss per word in the epoch just ended."""
-        means = (self.loss_sums / self.steps_in(epoch)).tolist()
+    def take_losses(self, updates: int) -> list[float]:
+        """Each network's mean loss per word in the `updates` since the last call."""
+        means: list[float] = (self.loss_sums / updates).tolist()
         self.loss_sums.zero_()
-        return [
-            sum(means[network] for network in networks) / len(networks)
-            for networks in self.networks_of
-        ]
-
-    def has_diverged(self, index: int) -> bool:
-        weights_are_finite = bool(self.stack.flat[self.networks_of[index]].isfinite().all())
-        losses = (scores["loss"] for scores in self.history[index])
-        return not (weights_are_finite and all(map(math.isfinite, losses)))
-
-    def build_model[Model: Inflector](
-        self, model_class: type[Model], config: Any, weights: Weights
-    ) -> Model:
-        """A finished model, from the result of `stack.unstack`."""
-        joined = {name: weight.flatten(0, 1) for name, weight in weights.items()}
-        model = model_class.unfilled(config)
-        model.load_state_dict(joined, assign=True)
-        return model
+        return means
 
     def stacked_model[Model: Inflector](
         self, model_class: type[Model], configs: Sequence[InflectorConfig]
@@ -117,3 +79,15 @@ class StackTrainer(Trainer[TrainedInflector]):
         self.stack.attach(model)
         use_fast_scans(model)
         return model
+
+
+def build_model[Model: Inflector](model_class: type[Model], config: Any, weights: Weights) -> Model:
+    """A finished model, from weights that each start with an axis of members."""
+    model = model_class.unfilled(config)
+    model.load_state_dict({name: each.flatten(0, 1) for name, each in weights.items()}, assign=True)
+    return model
+
+
+def has_diverged(weights: Iterable[Tensor], history: list[dict[str, float]]) -> bool:
+    are_finite = all(bool(each.isfinite().all()) for each in weights)
+    return not (are_finite and all(math.isfinite(scores["loss"]) for scores in history))

@@ -1,6 +1,7 @@
 """What the `best` recipe promises and records."""
 
 import json
+import multiprocessing
 import random
 
 import pytest
@@ -9,10 +10,13 @@ from helpers import SMALL_BEST, inflection_job
 
 import hf_xfer
 from hf_xfer.inflection.expectation import expectation
-from hf_xfer.inflection.recipes.best import BestSettings
+from hf_xfer.inflection.recipes.best import Best, BestSettings
 from hf_xfer.inflection.recipes.best_trainer import BestTrainer
 from hf_xfer.inflection.records import InflectionRecord
-from hf_xfer.inflection.word_lists import Row
+from hf_xfer.inflection.word_lists import Reading, Row, read_rows
+from hf_xfer.tasks import load_study
+from hf_xfer.training.hardware import tuned
+from hf_xfer.training.workers import CAN_FORK
 
 ENDINGS = {f"V;{p};{n}": f"{v}{c}" for p, v in zip("123", "aei", strict=True) for n, c in
            (("SG", "m"), ("DU", "k"), ("PL", "t"), ("PAUC", "s"))}  # fmt: skip
@@ -78,7 +82,55 @@ def test_the_example_and_the_cells_hold_none_of_the_users_words(best_model, word
 def test_a_gradient_that_overflows_does_not_end_the_run():
     job = inflection_job([Row("ab", "abc", ("V",), "own")], [], settings=BestSettings(**SMALL_BEST))
     trainer = BestTrainer([job], torch.device("cpu"))
-    next(iter(trainer.stack.weights.values())).register_hook(lambda gradient: gradient * torch.nan)
+    weight, *_ = trainer.stacks[0].stack.weights.values()
+    weight.register_hook(lambda gradient: gradient * torch.nan)
     trainer.begin_epoch(0)
     trainer.step(0, 0)
     assert not trainer.has_diverged(0)
+
+
+def fitted(rows, lemmas, **settings):
+    target = [Row(f"l{at % lemmas}", "f", (f"T{at}",), "own") for at in range(rows)]
+    return Best().fitted_to_data(inflection_job(target, [], settings=BestSettings(**settings)))
+
+
+def test_settings_follow_the_data_unless_they_are_given():
+    small, middle, large = (fitted(rows, rows).settings for rows in (100, 1000, 10_000))
+    assert small.model_dump() == BestSettings().model_dump()
+    assert small.hidden_size < middle.hidden_size < large.hidden_size
+    assert small.hallucination > middle.hallucination > large.hallucination
+    assert BestSettings.model_validate(middle.model_dump(), strict=True).epochs > small.epochs
+    assert fitted(1000, 6).settings.hallucination == small.hallucination
+    given = fitted(10_000, 10_000, hidden_size=64, epochs=5).settings
+    assert (given.hidden_size, given.epochs, given.joint_size) == (64, 5, large.joint_size)
+
+
+def test_a_given_setting_never_shares_a_folder_with_one_that_follows_the_data(inflection_study):
+    def identity(**training):
+        study = inflection_study | {"recipe": "best", "training": training}
+        return load_study(study).experiment().identity
+
+    (change,) = identity().changes(identity(epochs=5))
+    assert change == "training.epochs was from the data and is now 5"
+
+
+@pytest.mark.skipif(not CAN_FORK, reason="members share one process where none can be forked")
+def test_members_on_several_cores_learn_what_they_do_on_one(words):
+    target, source = (
+        [row._replace(language=name) for row in read_rows(words / f"{name}.tsv", Reading())]
+        for name in ("es", "pt")
+    )
+    settings = BestSettings(**SMALL_BEST | {"members": 2, "source_pace": 2}, precision="float64")
+
+    def after_some_steps(cores):
+        with tuned(cores):
+            job = inflection_job(target, source, settings=settings)
+            trainer = BestTrainer([job], torch.device("cpu"))
+            for step in range(5):
+                trainer.step(0, step)
+        assert len(multiprocessing.active_children()) == (cores if cores > 1 else 0)
+        trainer.end_epoch(settings.epochs - 1)
+        assert not multiprocessing.active_children()
+        return trainer.state()
+
+    torch.testing.assert_close(after_some_steps(2), after_some_steps(1), rtol=0, atol=1e-9)

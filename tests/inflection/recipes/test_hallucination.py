@@ -2,7 +2,7 @@ import random
 
 from hypothesis import strategies as st
 
-from hf_xfer.inflection.recipes.hallucination import Hallucinator, find_vowels
+from hf_xfer.inflection.recipes.hallucination import Hallucinator, Style, find_vowels
 from hf_xfer.inflection.word_lists import Row
 
 
@@ -22,7 +22,7 @@ seeds = st.integers(0, 1000)
 def test_hallucination_changes_the_stem_alike_on_both_sides_and_keeps_the_affixes():
     stems = ["kalap", "tomol", "birin", "sarak", "molot", "nipir"]
     rows = [Row(f"{stem}uz", f"ge {stem}ej", ("V",)) for stem in stems]
-    hallucinate = Hallucinator(rows, random.Random(0))
+    hallucinate = Hallucinator(rows, random.Random(0), Style())
     made_up = [hallucinate(row) for row in rows * 30]
     assert all(row.lemma.endswith("uz") for row in made_up)
     assert all(row.form == f"ge {row.lemma[:-2]}ej" for row in made_up)
