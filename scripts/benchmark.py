@@ -33,7 +33,7 @@ MATRIX_TARGETS = ["spanish", "italian", "french", "portuguese", "czech", "slovak
 MATRIX_TARGETS += ["russian", "ukrainian", "dutch", "english", "danish", "swedish", "german"]
 MATRIX_TARGETS += ["latin", "irish"]
 USUAL_PARTS = ["start", "training", "inflecting", "lstm", "fast", "agreement"]
-USUAL_PARTS += ["scale", "matrix", "report", "stock"]
+USUAL_PARTS += ["scale", "matrix", "report", "stock", "best"]
 
 
 def measure(command, cores=1, status=0):
@@ -176,6 +176,17 @@ class Benchmark:
                 show(work, "words/s", *self.rate(count, result, "whole"))
             letters = f"{ours['letters']:.1f}, peer {peer['letters']:.1f}"
             print(f"Mean letters written: {letters}", file=sys.stderr)
+
+    def best(self):
+        """The whole command on two cores, by the clock, for Spanish without dev rows."""
+        for size, rows in (("low", 100), ("medium", 1000), ("high", 10_000)):
+            files = "--target", f"conll2017:spanish-train-{size}", "--out", self.folder / size
+            result = measure([*COMMAND, "train", "inflection", *files], 2)
+            seconds = result["whole"]["seconds"]
+            show(f"Training `best` on {rows:,} rows", "s", seconds, result["memory"])
+            result = measure([*OURS, "inflect_with_best", self.folder, size])
+            for search in ("exact", "greedy"):
+                show(f"Its {search} search", "words/s", *self.rate(5000, result, search))
 
     def language_model(self, recipe, words, steps, peer_steps, cores):
         ours = measure([*OURS, "language_model", self.folder, recipe, words, steps], cores)

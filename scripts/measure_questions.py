@@ -1,9 +1,12 @@
 """Do 50 answers to `paradigm --ask` teach more than 50 answers to random questions?
 
 A model of 50 rows asks about the lemmas of those rows. The 2017 task's data stand in for the
-speaker, so cells of which they have no record are not asked. A proposed cell that the language
-lacks is asked all the same, and wastes its question. The random questions are about the same
-lemmas, and are all real. Both longer lists are trained on, and tested on other lemmas.
+speaker, so cells of which they have no record are not asked. Each longer list is trained on, and
+tested on other lemmas. There are two cases:
+
+- Only the list is known. Random questions can be about its own cells alone. `--ask` also proposes
+  others, and wastes a question on each that the language lacks.
+- The language's cells are known, as with `--cells`, and both sides choose among them.
 """
 
 import random
@@ -14,16 +17,19 @@ from tabulate import tabulate
 from word_list_samples import Sample, command_line, remembered, tables, trained
 
 import hf_xfer
+from hf_xfer.inflection.cells import Bundles, bundles_of
 from hf_xfer.inflection.questions import cells_to_ask, next_questions
 from hf_xfer.inflection.tags import parse_bundle
+from hf_xfer.studies.runs import slug
 
 _LANGUAGES = {
-    "dev": ("catalan", "urdu", "ukrainian"),
+    "dev": ("arabic", "catalan", "czech", "turkish", "ukrainian", "urdu"),
     "test": ("albanian", "hindi", "northern-sami", "quechua", "spanish"),
 }
 _SEEDS = {"dev": ("dev1",), "test": ("test1", "test2")}
+_COMPARISONS = (("Asked", "Random"), ("Asked, cells known", "Random, cells known"))
 _ROWS, _TEST_ROWS = 50, 1000
-_SETTINGS = {"epochs": 5}  # a quarter of the time, and enough for so short a list
+_SETTINGS = {"members": 2}  # a third of the time
 
 
 def measure(language: str, seed: str, out: Path) -> dict[str, float]:
@@ -41,17 +47,28 @@ def measure(language: str, seed: str, out: Path) -> dict[str, float]:
         return 100 * fmean(g.form == row.form for g, row in zip(guesses, test, strict=True))
 
     inflector = hf_xfer.open_inflector(before := model("before", []))
-    lemmas, real = [row.lemma for row in first], {row.tags for table in every for row in table}
+    lemmas, real = [row.lemma for row in first], bundles_of([row for t in every for row in t])
     unrecorded = {(lemma, tags) for lemma in lemmas for tags in real} - speaker.keys()
-    cells = cells_to_ask(inflector.bundles, inflector.lexicon, _ROWS)
-    questions = next_questions(inflector, lemmas, cells, [], _ROWS, skipped=unrecorded)
-    places = [(question.lemma, parse_bundle(question.tags)) for question in questions]
-    answers = [speaker[place] for place in places if place in speaker]
+
+    def asked(bundles: Bundles, proposals: int) -> list:
+        cells = cells_to_ask(bundles, inflector.lexicon, proposals)
+        questions = next_questions(inflector, lemmas, cells, [], _ROWS, skipped=unrecorded)
+        places = [(question.lemma, parse_bundle(question.tags)) for question in questions]
+        return [speaker[place] for place in places if place in speaker]
+
+    def drawn(bundles: Bundles) -> list:
+        return rng.sample([row for row in speaker.values() if row.tags in bundles], _ROWS)
+
+    answers = {
+        "Random": drawn(inflector.bundles),
+        "Asked": asked(inflector.bundles, _ROWS),
+        "Random, cells known": drawn(real),
+        "Asked, cells known": asked(real, 0),
+    }
     return {
         "Before": accuracy(before),
-        "Random": accuracy(model("random", rng.sample(list(speaker.values()), _ROWS))),
-        "Asked": accuracy(model("asked", answers)),
-        "Wasted": len(questions) - len(answers),
+        **{name: accuracy(model(slug(name), rows)) for name, rows in answers.items()},
+        "Wasted": _ROWS - len(answers["Asked"]),
     }
 
 
@@ -67,10 +84,12 @@ def main() -> None:
         own = [each for (language, _), each in results.items() if name in {language, "mean"}]
         table.append({"Language": name} | {key: fmean(each[key] for each in own) for key in own[0]})
     print(tabulate(table, "keys", "pipe", floatfmt=".1f"))
-    gains = [each["Asked"] - each["Random"] for each in results.values()]
-    error = stdev(gains) / len(gains) ** 0.5
-    print(f"\nGain {fmean(gains):.1f}, with a standard error of {error:.1f}.")
-    print(f"Asking won {sum(gain > 0 for gain in gains)} of {len(gains)} times.")
+    for ours, theirs in _COMPARISONS:
+        gains = [each[ours] - each[theirs] for each in results.values()]
+        error, wins = stdev(gains) / len(gains) ** 0.5, sum(gain > 0 for gain in gains)
+        print(
+            f"{ours}: {fmean(gains):+.1f}, standard error {error:.1f}, won {wins} of {len(gains)}."
+        )
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ import itertools
 import math
 from abc import abstractmethod
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, WrapValidator
@@ -297,7 +297,7 @@ class Study[AnyTarget: Target, AnyCondition: Condition](Strict):
 
     def check_all_is_used(self) -> None:
         """Refuse what would have no effect. It needs `places`, so it follows `check`."""
-        lists = {
+        lists: dict[str, tuple[str, Container[str]]] = {
             "condition": ("conditions", self.all_conditions),
             "recipe": ("recipe", self.recipes),
         }

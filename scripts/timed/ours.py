@@ -47,6 +47,16 @@ def inflect(folder, beams):
     return times | {"letters": sum(map(len, forms)) / len(forms)}
 
 
+def inflect_with_best(folder, name):
+    inflector, times = hf_xfer.open_inflector(f"{folder}/{name}"), {}
+    lines = Path(folder, "words-10000.tsv").read_text("utf-8").splitlines()
+    pairs = [line.split("\t")[::2] for line in lines[:5000]]
+    for search, beams in (("exact", None), ("greedy", 1)):
+        with timing(times.setdefault(search, {})):
+            hf_xfer.inflect(inflector, pairs, beams=beams)
+    return times
+
+
 def language_model(folder, recipe, words, steps):
     """Steps of a recipe at its defaults, on made-up text whose words follow Zipf's law."""
     keep_freed_memory()  # as the command does

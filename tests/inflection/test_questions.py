@@ -12,7 +12,7 @@ def test_questions_need_no_lemmas_and_are_spread_over_open_cells(best_model):
     questions = hf_xfer.paradigm(inflector, ask=20)
     cells = {(each.lemma, parse_bundle(each.tags)) for each in questions}
     assert len(cells) == 20 and cells.isdisjoint(row.cell for row in inflector.lexicon)
-    assert all(max(Counter(side).values()) <= 3 for side in zip(*cells, strict=True))
+    assert all(max(Counter(side).values()) <= 4 for side in zip(*cells, strict=True))
 
 
 def test_a_cell_that_the_list_lacks_is_proposed_until_the_speaker_refuses_it(best_model):

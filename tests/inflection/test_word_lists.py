@@ -8,7 +8,7 @@ import pandas
 import pyarrow
 import pyarrow.parquet
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, assume, given, settings
 from hypothesis import strategies as st
 
 import hf_xfer
@@ -165,6 +165,7 @@ def test_any_bytes_give_rows_or_a_clear_error(tmp_path, content, name):
     )
 )
 def test_any_words_come_back_unchanged(tmp_path, pairs):
+    assume(all(lemma != "''" for lemma, _ in pairs))  # a ditto mark, which is refused
     text = "".join(f"{lemma}\t{form}\tV;SG\n" for lemma, form in pairs)
     assert [row[:2] for row in read(tmp_path, text)] == pairs
 

@@ -110,12 +110,12 @@ class Best(Recipe[BestJob]):
 
     def fitted_to_data(self, job: BestJob) -> BestJob:
         rows = len(job.target)
+        # However long their tables are, a few lemmas show as few stems as a short list does.
+        size = _ROWS[0] if _has_few_lemmas(job) else rows
         values = {
-            name: round(round(_for_rows(rows, anchors) / step) * step, 3)
+            name: round(round(_for_rows(size, anchors) / step) * step, 3)
             for name, (anchors, step) in _BY_ROWS.items()
         }
-        if _has_few_lemmas(job):  # however long their tables, they show few stems
-            values |= {name: _BY_ROWS[name][0][0] for name in ("hallucination", "members")}
         job = _with_defaults(job, values)
         # Past the largest size, each row is seen less often but training still grows.
         updates = math.exp(_for_rows(rows, tuple(np.log(_UPDATES))))

@@ -57,7 +57,7 @@ def spelling_weights(
     letter_model: LetterModel,
     tokenizer: Any,
     guesses: Sequence[Sequence[Candidate]],
-    accepted: Sequence[set[str]],
+    accepted: Sequence[Sequence[str]],
 ) -> list[float] | None:
     """The weights of a form's log-probability and of its length, from held-out rows' best forms.
 

@@ -94,7 +94,7 @@ class BestTrainer(Trainer[TrainedInflector]):
         if len(hands) > 1:
             for stack in self.stacks:
                 for tensor in stack.state().values():
-                    tensor.share_memory_()  # type: ignore[no-untyped-call]
+                    tensor.share_memory_()
         self.cores = SideBySide([functools.partial(_step_all, hand) for hand in stacks])
 
     def steps_in(self, epoch: int) -> int:

@@ -212,3 +212,15 @@ def test_every_leipzig_boundary_parts_a_translation_from_its_tags(read):
 
 def test_a_starred_form_is_no_form_unless_its_lemma_is_reconstructed(read):
     assert read("llover\t*lluevo\tV;1;SG\n*ped\t*pedes\tN;PL\n") == ["*ped *pedes N;PL"]
+
+
+def test_a_bundle_that_semicolons_tore_apart_is_never_cut_short(tmp_path):
+    def tags(line, columns):
+        (tmp_path / "list.csv").write_text(line)
+        return hf_xfer.read_word_list(tmp_path / "list.csv", columns=columns)[0]["tags"]
+
+    with pytest.raises(hf_xfer.UserError, match="more tags follow"):
+        tags("casa;casas;N;PL", "lemma,form,tags")
+    assert tags('casa;casas;"N;PL"', "lemma,form,tags") == "N;PL"
+    assert tags("casa;casas;N;PL", "lemma,form,tags,tags") == "N;PL"
+    assert tags("casa;casas;N;PL", "lemma,form,tags,_") == "N"
