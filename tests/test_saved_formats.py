@@ -36,6 +36,11 @@ def test_inflectors_of_format_2(folder):
     assert (found.form, found.probability) == (form, pytest.approx(probability, rel=1e-3))
 
 
+def test_an_inflector_with_a_model_of_spelling():
+    (found,) = hf_xfer.inflect(SECOND / "best-with-words", [("badoki", "N;PL")])
+    assert (found.form, found.probability) == ("badokinu", pytest.approx(0.872886, rel=1e-3))
+
+
 def test_the_other_folders_of_format_2(tmp_path):
     folder = shutil.copytree(SECOND, tmp_path / "saved")
     total = sum(each.surprisal for each in hf_xfer.surprisal(folder / "lm", ["il gatto dorme."]))

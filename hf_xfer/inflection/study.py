@@ -16,7 +16,6 @@ from .perturbations import PERTURBATIONS
 from .perturbations.base import Perturbation
 from .perturbations.users_function import UsersFunction
 from .recipes import RECIPES
-from .recipes.best import Best
 
 if TYPE_CHECKING:
     from .experiment import InflectionExperiment
@@ -88,8 +87,8 @@ class InflectionStudy(Study[InflectionTarget, InflectionCondition]):
         if self.dev_size and not any(target.dev for target in self.all_targets.values()):
             raise Invalid(("dev_size",), "there is no `dev` to cut. Give one, or remove this key.")
         for name, target in self.all_targets.items():
-            if target.words and Best.name not in self.recipes:
-                problem = f"only the recipe {Best.name} learns from them. Use that, or remove this."
+            if target.words and not any(each.reads_plain_words for each in self.recipes.values()):
+                problem = "only the recipe best learns from them. Use that, or remove this."
                 raise Invalid((*self.keys_of(name), "words"), problem)
 
     def check_all_is_used(self) -> None:

@@ -107,7 +107,8 @@ class LanguageModelExperiment(Experiment[LanguageModelJob[Any]]):
         corpora = {run.target: self.targets[run.target]}
         corpora |= {name: self.sources[name] for name in self.study.sources_of(run)}
         condition = self.study.all_conditions[run.condition]
-        return LanguageModelJob(run, self.settings(run), condition, corpora)
+        job = LanguageModelJob(run, self.settings(run), condition, corpora)
+        return self.recipe(run).fitted_to_data(job)
 
     def summary(self, target: str, runs: Sequence[Run]) -> LanguageModelSummary:
         return summarise(self.targets[target], self.pairs[target], runs)

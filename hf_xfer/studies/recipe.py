@@ -57,6 +57,7 @@ class Recipe[AnyJob: Job[Any]](ABC):
     is_data_parallel: bool = False
     # It takes any mixed precision, and gradient accumulation, from the accelerator.
     follows_launcher: bool = False
+    reads_plain_words: bool = False  # an inflection job's `words`
     advice_when_slow: str = ""  # said before training that would take more than a day
 
     def with_argument(self, argument: str) -> Self:

@@ -107,6 +107,7 @@ class Best(Recipe[BestJob]):
         "fixed number of updates on real and made-up rows."
     )
     settings = BestSettings
+    reads_plain_words = True
 
     def fitted_to_data(self, job: BestJob) -> BestJob:
         rows = len(job.target)
