@@ -56,6 +56,7 @@ def partial_tables(sample: Sample, shares: Sequence[float]) -> Iterator[tuple[li
 def measure(sample: Sample, out: Path) -> dict[str, object]:
     inflector, cells = hf_xfer.open_inflector(trained(sample, out)), out / "cells.txt"
     alone, helped, sure, lemmas = [], [], [], 0
+    irregular = []  # each cell's gain, in lemmas of which the model gets a given form wrong
 
     def guesses(hidden: list[Row], known: list[Row]) -> list:
         cells.write_text("".join(f"{row.typed_tags}\n" for row in hidden), "utf-8")
@@ -65,8 +66,12 @@ def measure(sample: Sample, out: Path) -> dict[str, object]:
         return [(cell.form == forms[cell.tags], cell.confidence) for cell in table]
 
     for given, hidden in partial_tables(sample, shares=[0.2]):
-        alone += [is_right for is_right, _ in guesses(hidden, [])]
+        alone += (plain := [is_right for is_right, _ in guesses(hidden, [])])
         helped += (completed := guesses(hidden, given))
+        if not all(is_right for is_right, _ in guesses(given, [])):
+            irregular += [
+                after - before for before, (after, _) in zip(plain, completed, strict=True)
+            ]
         sure += [is_right for is_right, confidence in completed if confidence > _SURE]
         lemmas += 1
     before, after = 100 * fmean(alone), 100 * fmean(is_right for is_right, _ in helped)
@@ -76,6 +81,8 @@ def measure(sample: Sample, out: Path) -> dict[str, object]:
         "Alone": before,
         "With a fifth": after,
         "Gain": after - before,
+        "Cells of surprising lemmas": 100 * len(irregular) / len(helped),
+        "Gain there": 100 * fmean(irregular) if irregular else None,
         "Cells above 0.9": 100 * len(sure) / len(helped),
         "Of those, right": 100 * fmean(sure) if sure else None,
     }

@@ -17,6 +17,15 @@ def accuracy_of(verdicts: Sequence[Verdict]) -> float:
     return right / sum(verdict.weight for verdict in verdicts)
 
 
+def with_better_odds(verdicts: Sequence[Verdict], factor: float) -> list[Verdict]:
+    """Weighted so that the odds of being right are `factor` times what they were."""
+    scale = 1 / (1 + (factor - 1) * accuracy_of(verdicts)) if verdicts else 1
+    return [
+        verdict._replace(weight=verdict.weight * scale * (factor if verdict.is_right else 1))
+        for verdict in verdicts
+    ]
+
+
 def accuracy_range(verdicts: Sequence[Verdict]) -> list[float]:
     """A 95% interval that allows for the forms of a lemma being right or wrong together.
 

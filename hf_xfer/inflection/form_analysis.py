@@ -4,18 +4,20 @@ Counts from the word list propose a few analyses, by undoing the changes that it
 inflector then says how well each of them leads back to the form.
 """
 
+import copy
 import functools
 import heapq
 import math
 import random
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from rapidfuzz import process
 from rapidfuzz.distance import Indel
 
+from ..models.modeling_inflector import EditInflector
 from .cells import Tags
 from .counts.cell_guesser import CellGuesser
 from .counts.rewriter import Pair, Rewriter, State
@@ -60,11 +62,24 @@ def _learn(rows: tuple[Row, ...]) -> tuple[Segments, Rewriter, CellGuesser]:
     return segments, to_lemma, CellGuesser(pairs, folds)
 
 
+def _one_member(model: Any) -> Any:
+    """Of an ensemble, the member with most weight. It ranks analyses about as well as all do."""
+    if not isinstance(model, EditInflector):
+        return model
+    config = copy.deepcopy(model.config)
+    members, chosen = config.members, int(np.argmax(config.member_weights or [1]))
+    config.members, config.member_weights, config.spelling_grams = 1, None, 0
+    member = EditInflector.unfilled(config)
+    weights = {name: each.chunk(members)[chosen] for name, each in model.named_parameters()}
+    member.load_state_dict(weights, assign=True)
+    return member
+
+
 class Analyzer:
     def __init__(self, inflector: OpenInflector, lemmas: Sequence[str] = ()) -> None:
         """With `lemmas`, no other lemma is proposed."""
         rows = inflector.lexicon or _inflected_sample(inflector, lemmas)
-        self.inflector = inflector
+        self.inflector, self.scorer = inflector, _one_member(inflector.model)
         self.segments, self.to_lemma, self.to_tags = _learn(tuple(rows))
         self.lemmas = {self.segments.pack(lemma): lemma for lemma in lemmas}
         self.attested: dict[str, list[Row]] = defaultdict(list)
@@ -105,8 +120,8 @@ class Analyzer:
             for form, shortlist in zip(forms, shortlists, strict=True)
             for lemma, tags in shortlist
         ]
-        model, tokenizer = self.inflector.model, self.inflector.tokenizer
-        scores = iter(log_probabilities(model, tokenizer, rows, self.inflector.language))
+        tokenizer, language = self.inflector.tokenizer, self.inflector.language
+        scores = iter(log_probabilities(self.scorer, tokenizer, rows, language))
         return [
             {
                 key: clues._replace(form=max(next(scores), _LEAST_LOG_PROBABILITY))

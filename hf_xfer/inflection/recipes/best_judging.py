@@ -11,7 +11,7 @@ from pydantic import JsonValue
 from ...models.letter_model import LetterModel
 from ...models.modeling_inflector import RERANKED_FORMS
 from ..calibration import Floats, Verdict, fit_calibration, mixing_weight
-from ..expectation import promises
+from ..expectation import promises, with_better_odds
 from ..job import TrainedInflector
 from ..likelihood import log_probabilities
 from ..precedents import Precedents
@@ -19,13 +19,16 @@ from ..prediction import predict
 from ..scores import accepted_forms
 from ..training_rows import letters_of, tags_of
 from ..word_lists import Row
-from .best import fold_count, steps_per_epoch
+from .best import fold_count, members_per_fold, steps_per_epoch
 from .best_members import Member, judged_epoch
 from .best_spelling import count_letter_model, spelling_weights
 
 # Builds the mixture of some members, from each one's place in the run and its share.
 Mixer = Callable[[dict[int, float]], Any]
 _MOST_DEV_ROWS = 2_000  # more would change the weights and the calibration little
+# A list of few lemmas is judged by single members, part of the way through training. On new lemmas
+# the finished ensemble had 1.2 to 2.2 times their odds of being right, in six samples for tuning.
+_ENSEMBLE_ODDS = 1.65
 _FIRST_STAND_IN = 0xF0000  # private-use letters, which no vocabulary has
 
 
@@ -86,19 +89,19 @@ def judge(members: list[Member], tokenizer: Any, final: Mixer, early: Mixer) -> 
     model = finished(everyone)
     judged = [(fold, finished(fold)) for fold in folds if fold.rows]
     precedents = Precedents(job.training.target if judged else [])
-    new, known = (
-        _verdicts(everyone, model, tokenizer, is_known)
-        + _fold_verdicts(judged, tokenizer, is_known, precedents)
-        for is_known in (False, True)
-    )
-    model.config.calibration, error = fit_calibration(new)
+    new_in_dev, known = (_verdicts(everyone, model, tokenizer, each) for each in (False, True))
+    new_in_folds = _fold_verdicts(judged, tokenizer, False, precedents)
+    known += _fold_verdicts(judged, tokenizer, True, precedents)
+    model.config.calibration, error = fit_calibration(new_in_dev + new_in_folds)
     model.config.known_lemma_calibration, _ = fit_calibration(known)
+    if members_per_fold(job) == 1 and job.settings.members > 1:
+        new_in_folds = with_better_odds(new_in_folds, _ENSEMBLE_ODDS)
     updates = job.settings.epochs * steps_per_epoch(job)
     facts: dict[str, JsonValue] = {
         "stopping": f"the end of a fixed schedule of {updates:,} updates",
         "source_weight": shares.source,
         "calibration_error": error,
-        **promises(new, known),
+        **promises(new_in_dev + new_in_folds, known),
     }
     if job.words:
         facts["spelling_weight"] = spelling[1][0] if spelling else 0.0
