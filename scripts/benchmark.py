@@ -33,7 +33,7 @@ MATRIX_TARGETS = ["spanish", "italian", "french", "portuguese", "czech", "slovak
 MATRIX_TARGETS += ["russian", "ukrainian", "dutch", "english", "danish", "swedish", "german"]
 MATRIX_TARGETS += ["latin", "irish"]
 USUAL_PARTS = ["start", "training", "inflecting", "lstm", "fast", "agreement"]
-USUAL_PARTS += ["scale", "matrix", "report", "stock", "best"]
+USUAL_PARTS += ["scale", "matrix", "report", "stock", "best", "best_large"]
 
 
 def measure(command, cores=1, status=0):
@@ -177,9 +177,9 @@ class Benchmark:
             letters = f"{ours['letters']:.1f}, peer {peer['letters']:.1f}"
             print(f"Mean letters written: {letters}", file=sys.stderr)
 
-    def best(self):
+    def best(self, sizes=(("low", 100), ("medium", 1000))):
         """The whole command on two cores, by the clock, for Spanish without dev rows."""
-        for size, rows in (("low", 100), ("medium", 1000), ("high", 10_000)):
+        for size, rows in sizes:
             files = "--target", f"conll2017:spanish-train-{size}", "--out", self.folder / size
             result = measure([*COMMAND, "train", "inflection", *files], 2)
             seconds = result["whole"]["seconds"]
@@ -187,6 +187,9 @@ class Benchmark:
             result = measure([*OURS, "inflect_with_best", self.folder, size])
             for search in ("exact", "greedy"):
                 show(f"Its {search} search", "words/s", *self.rate(5000, result, search))
+
+    def best_large(self):
+        self.best([("high", 10_000)])
 
     def language_model(self, recipe, words, steps, peer_steps, cores):
         ours = measure([*OURS, "language_model", self.folder, recipe, words, steps], cores)
@@ -248,6 +251,8 @@ class Benchmark:
         for trick, runs in itertools.product(("derivatives", "allocator"), (1, RUNS)):
             gain = measure([sys.executable, TIMED / "tricks.py", trick, self.folder, runs])["gain"]
             print(f"| {trick.title()}, a stack of {runs} | | | | {gain:.2f}× |", flush=True)
+
+    def decoding_tricks(self):
         _ = self.single_run
         for trick, beams in itertools.product(("prefixes", "factors"), (1, 5)):
             gain = measure([sys.executable, TIMED / "tricks.py", trick, self.folder, beams])["gain"]

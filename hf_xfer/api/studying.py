@@ -30,7 +30,8 @@ class DryRun:
     def __str__(self) -> str:
         lines = [f"stack {n}: {run}" for n, runs in enumerate(self.stacks, 1) for run in runs]
         summary = (
-            f"{len(lines)} runs in {len(self.stacks)} stacks; {self.finished} already finished. "
+            f"{len(lines)} run{'s' * (len(lines) != 1)} in {len(self.stacks)} "
+            f"stack{'s' * (len(self.stacks) != 1)}; {self.finished} already finished. "
             f"Estimated training time here: {in_words(self.seconds)}."
         )
         return "\n".join([*lines, summary])

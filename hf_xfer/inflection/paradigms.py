@@ -22,7 +22,7 @@ def attested_forms(lexicon: Sequence[Row], given: Sequence[Row]) -> Attested:
 
 
 def _guesses(
-    inflector: OpenInflector, gaps: Sequence[Row], attested: Attested
+    inflector: OpenInflector, gaps: Sequence[Row], attested: Attested, quietly: bool
 ) -> dict[Place, tuple[str, float]]:
     """A form and a confidence for each gap. Forms that the model has not learnt are evidence."""
     learnt = {(row.cell, row.form) for row in inflector.lexicon}
@@ -33,15 +33,20 @@ def _guesses(
     best = [guess for (guess,) in inflector.predict(plain)]
     found = [*zip((each.form for each in best), inflector.confidences(plain, best), strict=True)]
     found += complete(inflector, helped, known) if helped else []
-    cut_off = [row for row, guess in zip(plain, best, strict=True) if guess.cut_off]
-    warn_about_rows(inflector.tokenizer, inflector.language, "The table", gaps, cut_off)
+    if not quietly:
+        cut_off = [row for row, guess in zip(plain, best, strict=True) if guess.cut_off]
+        warn_about_rows(inflector.tokenizer, inflector.language, "The table", gaps, cut_off)
     return dict(zip((row.cell for row in plain + helped), found, strict=True))
 
 
-def fill_cells(inflector: OpenInflector, rows: Sequence[Row], given: Sequence[Row]) -> list[Cell]:
+def fill_cells(
+    inflector: OpenInflector, rows: Sequence[Row], given: Sequence[Row], *, quietly: bool = False
+) -> list[Cell]:
     """What is known of each row's cell, or else a guess."""
     attested = attested_forms(inflector.lexicon, given)
-    guesses = _guesses(inflector, [row for row in rows if row.cell not in attested], attested)
+    guesses = _guesses(
+        inflector, [row for row in rows if row.cell not in attested], attested, quietly
+    )
     table = []
     for row in rows:
         if forms := attested.get(row.cell):

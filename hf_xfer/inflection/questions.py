@@ -145,5 +145,6 @@ def next_questions(
     rows = [*inflector.lexicon, *given]
     answered = {*skipped, *(row.cell for row in rows if row.form or is_absent(row.gap))}
     sample = _candidates(lemmas, cells, rows, answered, count)
-    guesses = zip((row.cell for row in sample), fill_cells(inflector, sample, given), strict=True)
+    cells_guessed = fill_cells(inflector, sample, given, quietly=True)  # few of them are shown
+    guesses = zip((row.cell for row in sample), cells_guessed, strict=True)
     return _most_telling(dict(guesses), cells, rows, count)

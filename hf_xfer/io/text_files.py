@@ -60,5 +60,6 @@ def numbered_lines(path: Path, encoding: str = "utf-8") -> Iterator[tuple[int, s
 def _wrong_encoding(path: Path, line: int, encoding: str) -> UserError:
     return UserError(
         f"{path}, line {line}: this is not {encoding.upper()} text. Save the file as UTF-8, or "
-        "name its encoding with --encoding (`encoding` in a study file), such as cp1252 or utf-16."
+        "name its encoding with --encoding (`encoding` in a study file), such as cp1252 or utf-16. "
+        "That holds for every file of the command, so it suits only if all are saved alike."
     )

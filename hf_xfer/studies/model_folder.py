@@ -57,7 +57,7 @@ class ModelFolder(StudyFolder):
     def write_manifest(self, experiment: Experiment[Any]) -> None:
         """An old model keeps its manifest until the new one is whole."""
         if self._next_manifest:
-            log.info("The list has changed, so a new model will replace that in %s.", self.root)
+            log.info("The data has changed, so a new model will replace that in %s.", self.root)
         else:
             super().write_manifest(experiment)
 

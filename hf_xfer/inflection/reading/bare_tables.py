@@ -8,6 +8,7 @@ from ..tags import has_known_tags, looks_like_bundle, parse_bundle
 from .forms import has_our_columns, resembles
 from .headings import SURE_ROLES, by_position, key_of, text_of
 from .layout import Layout, NoLayoutError, cell_of, filled_width, share, values
+from .other_columns import refuse_further_tags
 
 
 def bare_layout(name: str, table: list[Line], columns: str | None) -> Layout:
@@ -19,7 +20,11 @@ def bare_layout(name: str, table: list[Line], columns: str | None) -> Layout:
     roles = by_position(columns) if columns else _inferred_roles(name, sample, width)
     last = max(map(max, roles.values()))
     if last in roles["tags"]:
-        _refuse_further_tags(name, sample, range(max(last, (columns or "").count(",")) + 1, width))
+        refuse_further_tags(
+            f"{name}, line {sample[0].number}",
+            sample,
+            range(max(last, (columns or "").count(",")) + 1, width),
+        )
     width = max(width, last + 2 if width > 3 else last + 1, 3)
     layout = Layout(table, width, roles["lemma"][0], roles.get("form", [None])[0], roles["tags"])
     if not _starts_with_header(layout, is_sure_of_order=bool(columns)):
@@ -36,20 +41,6 @@ def bare_layout(name: str, table: list[Line], columns: str | None) -> Layout:
     layout.width = max(width, filled_width(table[0]))
     layout.dismissed = list(set(range(layout.width)) - layout.roles().keys())
     return layout
-
-
-def _refuse_further_tags(name: str, table: list[Line], unnamed: range) -> None:
-    """In a file with semicolons between its columns, a bundle without quotes falls apart."""
-
-    def is_tag(cell: str) -> bool:
-        return cell.isupper() and has_known_tags(cell)
-
-    if any(share(table, column, is_tag) > 0.5 for column in unnamed):
-        raise UserError(
-            f"{name}, line {table[0].number}: more tags follow the column of tags. Put each "
-            'bundle in one cell, in quotes if semicolons part the columns: "N;PL". Or name every '
-            "column in --columns, as tags to join it or as _ to skip it."
-        )
 
 
 def _inferred_roles(name: str, table: list[Line], width: int) -> dict[str, list[int]]:

@@ -107,8 +107,9 @@ def _under_header(name: str, table: list[Line], start: int, named: dict[str, str
     for role, (one, *more) in roles.items():
         if more and role in known.SURE_ROLES.values() and role not in named.values():
             raise UserError(
-                f"{place}: two columns give the {role}. Keep one, or choose with "
-                f"--columns '{role}={headings[one]}'."
+                f"{place}: several columns give the {role}. "
+                + ("Join them with " if role == "tags" else "Keep one, or choose with ")
+                + f"--columns '{role}={headings[one]}'."
             )
     single = {role: columns[0] for role, columns in roles.items()}
     taken = {column for columns in roles.values() for column in columns}

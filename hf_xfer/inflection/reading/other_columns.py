@@ -1,12 +1,14 @@
 """The columns whose headings give no role: features, the cells of a grid, and notes."""
 
+from collections.abc import Iterable
+
 from ...errors import UserError
 from ...io.tables import Line
-from ..tags import names_a_cell, parse_bundle
+from ..tags import has_known_tags, names_a_cell, parse_bundle
 from . import headings as known
 from .forms import GuessRecord, is_guess, resembles
 from .headings import key_of
-from .layout import Layout, cell_of, values
+from .layout import Layout, cell_of, share, values
 
 
 def holds_forms(body: list[Line], column: int, lemma: int) -> bool:
@@ -52,7 +54,23 @@ def assign_the_rest(place: str, layout: Layout, free: list[int]) -> None:
             + (f"{advice}; or" if heading else "Please")
             + " head it with its tags, or `notes`."
         )
+    if has_tags and layout.tags[-1] + 1 in free:
+        refuse_further_tags(place, body, [each for each in unclear if each > layout.tags[-1]])
     refuse_twin_cells(place, layout)
+
+
+def refuse_further_tags(place: str, body: list[Line], unnamed: Iterable[int]) -> None:
+    """In a file with semicolons between its columns, a bundle without quotes falls apart."""
+
+    def is_tag(cell: str) -> bool:
+        return cell.isupper() and has_known_tags(cell)
+
+    if any(share(body, column, is_tag) > 0.5 for column in unnamed):
+        raise UserError(
+            f"{place}: more tags follow the column of tags. Put each bundle in one cell, in quotes "
+            'if semicolons part the columns: "N;PL". Or name every column in --columns, as tags to '
+            "join it or as _ to skip it."
+        )
 
 
 def _varies_the_form(key: str, cells: list[str], has_tags: bool) -> bool:

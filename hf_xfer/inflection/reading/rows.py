@@ -104,9 +104,10 @@ class Rows:
             is_ours = forms.has_our_columns(cells) or self._is_predicted(cells)
             if layout.cells or not is_ours:
                 raise UserError(
-                    f"{filled_width(line)} columns where the other rows have {layout.width}. "
-                    + ("Give each column a heading, remove" if layout.headings else "Remove")
-                    + " the extra separator, or put the cell that holds it in quotes."
+                    f"{filled_width(line)} columns where the "
+                    f"{'header has' if layout.headings else 'other rows have'} {layout.width}. "
+                    'Put a cell that holds a separator in quotes, as in "N;PL", or remove it'
+                    + (". If it is a column, give it a heading." if layout.headings else ".")
                 )
         parts = tuple([cell_text(cells[column]) for column in layout.tags])
         if (typed := self._typed.get(parts)) is None:

@@ -224,3 +224,6 @@ def test_a_bundle_that_semicolons_tore_apart_is_never_cut_short(tmp_path):
     assert tags('casa;casas;"N;PL"', "lemma,form,tags") == "N;PL"
     assert tags("casa;casas;N;PL", "lemma,form,tags,tags") == "N;PL"
     assert tags("casa;casas;N;PL", "lemma,form,tags,_") == "N"
+    with pytest.raises(hf_xfer.UserError, match="more tags follow"):
+        tags("lemma;form;tags;a;b\nir;voy;V;1;SG", None)
+    assert tags("lemma;form;tags;tags\ncasa;casas;N;PL", "tags=tags") == "N;PL"
