@@ -301,7 +301,7 @@ class Benchmark:
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--peers", required=True, help="the Python of the peers' environment")
-    parts = [*USUAL_PARTS, "corpus", "curves", "tricks", "gpu"]
+    parts = [*USUAL_PARTS, "corpus", "curves", "tricks", "decoding_tricks", "gpu"]
     parser.add_argument("--only", nargs="+", default=USUAL_PARTS, choices=parts)
     parser.add_argument("--cpu-time", action="store_true", help="for a machine that is busy")
     parser.add_argument("--text", nargs="+", default=[], help="files with 160M tokens of French")

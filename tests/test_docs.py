@@ -87,6 +87,11 @@ def test_published_tables_are_rebuilt_from_their_records(study, tmp_path):
     assert "\n".join(table) in (ROOT / "docs" / "results.md").read_text("utf-8")
 
 
+def test_the_accuracies_of_best_are_those_of_its_records():
+    table = run([sys.executable, ROOT / "scripts" / "compare_published.py"]).stdout
+    assert "CoNLL" in table and table in (ROOT / "docs" / "inflectors.md").read_text("utf-8")
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("origin", ["wheel", "git"])
 def test_an_installed_copy_runs_the_demo(origin, tmp_path):
