@@ -251,12 +251,9 @@ class Benchmark:
         for trick, runs in itertools.product(("derivatives", "allocator"), (1, RUNS)):
             gain = measure([sys.executable, TIMED / "tricks.py", trick, self.folder, runs])["gain"]
             print(f"| {trick.title()}, a stack of {runs} | | | | {gain:.2f}× |", flush=True)
-
-    def decoding_tricks(self):
         _ = self.single_run
-        for trick, beams in itertools.product(("prefixes", "factors"), (1, 5)):
-            gain = measure([sys.executable, TIMED / "tricks.py", trick, self.folder, beams])["gain"]
-            print(f"| {trick.title()}, beam {beams} | | | | {gain:.2f}× |", flush=True)
+        gain = measure([sys.executable, TIMED / "tricks.py", "prefixes", self.folder])["gain"]
+        print(f"| Shared prefixes, greedy | | | | {gain:.2f}× |")
 
     def stock(self):
         stock_benchmark.compare(self.folder, self.python_of_peers, measure, show, clock=self.clock)
@@ -301,7 +298,7 @@ class Benchmark:
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--peers", required=True, help="the Python of the peers' environment")
-    parts = [*USUAL_PARTS, "corpus", "curves", "tricks", "decoding_tricks", "gpu"]
+    parts = [*USUAL_PARTS, "corpus", "curves", "tricks", "gpu"]
     parser.add_argument("--only", nargs="+", default=USUAL_PARTS, choices=parts)
     parser.add_argument("--cpu-time", action="store_true", help="for a machine that is busy")
     parser.add_argument("--text", nargs="+", default=[], help="files with 160M tokens of French")

@@ -15,7 +15,7 @@ from .stacked_ops import BOS, EOS, PAD, left_align
 
 # The default search tries these widths in turn, each on the words not yet proved exact.
 WIDTHS = (1, 4, 16)
-_CPU_PIECE, _GPU_PIECE = 16_000, 400_000  # input tokens times beams times members
+_CPU_PIECE, _GPU_PIECE = 32_000, 400_000  # input tokens times beams times members
 # Our own search knows these options, or has no use for them.
 _SEARCH_OPTIONS = {
     "num_beams",

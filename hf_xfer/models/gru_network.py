@@ -87,13 +87,10 @@ class GruDecoder(Decoder):
         self.recurrence = Recurrence(networks, hidden, start.decoder_state)
         self.readout = Readout(config)
 
-    def state_before_letters(self, encoded: Tensor) -> Tensor:
+    def start(self, encoded: Tensor, input_ids: Tensor) -> tuple[Memory, State]:
         # At the first position, the backward direction has read the whole input.
         backward = encoded[:, :, :1].chunk(2, -1)[1]
-        return torch.tanh(self.first_state(backward))
-
-    def start(self, encoded: Tensor, input_ids: Tensor) -> tuple[Memory, State]:
-        return self.attention.remember(encoded, input_ids), (self.state_before_letters(encoded),)
+        return self.attention.remember(encoded, input_ids), (self.first_state(backward).tanh(),)
 
     def letter_tables(self) -> tuple[Tensor, Tensor]:
         """What each letter adds to the gates and to the readout: [networks, letters, _] each."""

@@ -10,7 +10,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from ..models.attention import attend, factor
+from ..models.attention import attend
 from ..models.gru import gru_cell
 from ..models.modeling_inflector import GruInflector
 from ..models.stacked_ops import BOS, look_up, precise
@@ -18,9 +18,9 @@ from . import kernels
 from .gru_derivatives import gru_slopes, stack_steps, weight_gradient
 
 
-def _attend(query: Tensor, *others: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-    """`attend` for one beam, with the context in the type of `query`."""
-    context, weights, sigmoids = attend(query.unsqueeze(2), *others)
+def _attend(query: Tensor, keys: Tensor, *others: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    """`attend` for one beam, in the type of `keys`."""
+    context, weights, sigmoids = attend(query.unsqueeze(2).to(keys.dtype), keys, *others)
     return context.squeeze(2).to(query.dtype), weights, sigmoids.squeeze(2)
 
 
@@ -28,8 +28,8 @@ def letter_log_probs(
     model: GruInflector, input_ids: Tensor, labels: Tensor, dropout_mask: Tensor | None = None
 ) -> Tensor:
     """[networks, steps, words, letters], along `labels` [networks, words, steps]."""
-    decoder, encoded = model.decoder, model.encoder.read(input_ids)
-    keys, padding = decoder.attention.keys(encoded, input_ids)
+    decoder = model.decoder
+    memory, (first_state,) = decoder.start(model.encoder.read(input_ids), input_ids)
     to_gates, to_readout = decoder.letter_tables()
     to_query, vector = decoder.attention.doubled_weights()
     # A CPU has fast bfloat16 only for large products, and attention is made of small ones.
@@ -39,8 +39,8 @@ def letter_log_probs(
         from .kernels.scans import DecoderScan as scan
     states, contexts = scan.apply(
         look_up(to_gates, labels.mT),
-        decoder.state_before_letters(encoded).squeeze(2),
-        *(each.to(dtype) for each in (keys, encoded, padding, vector)),
+        first_state.squeeze(2),
+        *(each.to(dtype) for each in (*memory.values(), vector)),
         torch.cat([decoder.recurrence.weight, to_query], -1),  # one product serves both
         decoder.from_context.weight,
     )
@@ -79,11 +79,10 @@ class _Scan(torch.autograd.Function):
         inputs, state, keys, values, padding, vector, *matrices = tensors
         (by_state, by_context), hidden = matrices, state.shape[-1]
         outputs, ctx.attended, ctx.cells = [], [], []
-        key_factors = factor(keys)
         for from_letter in inputs.unbind(1):
             projected = torch.bmm(state, by_state)
             from_state, query = projected.split_with_sizes((3 * hidden, hidden), -1)
-            context, *attended = _attend(query, key_factors, values, padding, vector)
+            context, *attended = _attend(query, keys, values, padding, vector)
             outputs.append((state, context))
             from_input = torch.baddbmm(from_letter, context, by_context)
             state, gates, candidate = gru_cell(from_input, from_state, state)

@@ -11,7 +11,7 @@ from clock import serve
 import hf_xfer
 from hf_xfer.allocator import keep_freed_memory
 from hf_xfer.inflection.recipes import paper_trainer
-from hf_xfer.models import attention, gru
+from hf_xfer.models import gru
 from hf_xfer.models.stacked_ops import BOS
 from hf_xfer.tasks import load_study
 from hf_xfer.training import gru_derivatives, hardware
@@ -82,36 +82,18 @@ def derivatives(folder, runs):
     return {"gain": statistics.median(gains)}
 
 
-def _decoding_gain(folder, without, beams):
-    """`without` makes the context in which the speed-up is off."""
+def prefixes(folder):
     inflector = hf_xfer.open_inflector(f"{folder}/single")
-    words = hf_xfer.read_word_list(f"{folder}/words-10000.tsv").to_list()[: 4000 // beams]
+    words = hf_xfer.read_word_list(f"{folder}/words-10000.tsv").to_list()[:4000]
 
-    def seconds(context):
-        with context:
+    def seconds(fewest_sharing):
+        with patch.object(gru, "_FEWEST_SHARING", fewest_sharing):
             started = time.process_time()
-            hf_xfer.inflect(inflector, words, beams=beams)
+            hf_xfer.inflect(inflector, words, beams=1)
             return time.process_time() - started
 
-    gains = [seconds(without()) / seconds(contextlib.nullcontext()) for _ in range(_REPEATS)]
+    gains = [seconds(len(words) + 1) / seconds(gru._FEWEST_SHARING) for _ in range(_REPEATS)]
     return {"gain": statistics.median(gains)}
-
-
-def prefixes(folder, beams):
-    return _decoding_gain(folder, lambda: patch.object(gru, "_FEWEST_SHARING", 10**9), int(beams))
-
-
-def _attend_by_sigmoids(query, key_factors, values, padding, vector):
-    """`attend`, for keys that have been left as they are."""
-    sigmoids = (key_factors.unsqueeze(2) + query.unsqueeze(3)).sigmoid_()
-    energies = (vector @ sigmoids.flatten(1, 3).mT).view(sigmoids.shape[:-1])
-    weights = (energies + padding.unsqueeze(2)).softmax(-1)
-    return weights @ values, weights, sigmoids
-
-
-def factors(folder, beams):
-    plain = {"attend": _attend_by_sigmoids, "factor": lambda keys: keys}
-    return _decoding_gain(folder, lambda: patch.multiple(attention, **plain), int(beams))
 
 
 if __name__ == "__main__":
