@@ -10,6 +10,9 @@ from .records import InflectionRecord
 
 _TAIL = 0.025  # on each side of a 95% interval
 _FEW_LEMMAS = 20
+# Six lemmas may all be regular and agree perfectly, and the seventh not. So however alike they are,
+# each counts as no more than so many independent rows.
+_MOST_ROWS_A_LEMMA = 2
 
 
 def accuracy_of(verdicts: Sequence[Verdict]) -> float:
@@ -30,7 +33,7 @@ def accuracy_range(verdicts: Sequence[Verdict]) -> list[float]:
     """A 95% interval that allows for the forms of a lemma being right or wrong together.
 
     It is Clopper and Pearson's, for as many independent rows as would vary as much as these
-    (Korn & Graubard 1998). That number lies between the number of lemmas and that of rows.
+    (Korn & Graubard 1998). That number lies between the number of lemmas and twice that.
     """
     from scipy.special import betaincinv, stdtrit
 
@@ -41,7 +44,8 @@ def accuracy_range(verdicts: Sequence[Verdict]) -> list[float]:
     if groups > 1 and (spread := (np.bincount(labels, errors) ** 2).sum()):
         variance = spread / rows**2 * groups / (groups - 1)
         doubt = (stdtrit(groups - 1, _TAIL) / stdtrit(rows - 1, _TAIL)) ** 2
-        size = float(np.clip(accuracy * (1 - accuracy) / variance / doubt, groups, rows))
+        most = min(rows, _MOST_ROWS_A_LEMMA * groups)
+        size = float(np.clip(accuracy * (1 - accuracy) / variance / doubt, groups, most))
     hits, misses = size * accuracy, size * (1 - accuracy)
     low = betaincinv(hits, misses + 1, _TAIL) if hits else 0
     high = betaincinv(hits + 1, misses, 1 - _TAIL) if misses else 1

@@ -29,3 +29,8 @@ def test_better_odds_keep_the_total_weight():
     verdicts = with_better_odds([Verdict("a", 0.5, is_right) for is_right in (True, False)], 3)
     assert accuracy_of(verdicts) == pytest.approx(0.75)
     assert sum(verdict.weight for verdict in verdicts) == pytest.approx(2)
+
+
+def test_six_lemmas_that_agree_leave_room_for_another_kind():
+    verdicts = [Verdict(str(at % 6), 0.9, at > 2) for at in range(300)]
+    assert accuracy_range(verdicts)[0] < 0.8
