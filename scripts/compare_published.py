@@ -63,8 +63,9 @@ def draw(path: str) -> None:
     places = {language: place for place, (language, _) in enumerate(languages)}
     with styled(""):
         figure = Figure(figsize=(8, 5.6), layout="constrained")
-        panels = figure.subplots(1, 2, sharey=True)
-        for axes, examples in zip(panels, (100, 1000), strict=True):
+        sizes = [examples for examples in (100, 1000) if ours("conll2017", examples)]
+        (panels,) = figure.subplots(1, len(sizes), sharey=True, squeeze=False)
+        for axes, examples in zip(panels, sizes, strict=True):
             own, theirs = ours("conll2017", examples), published("conll2017", examples)
             for language, accuracy in own.items():
                 axes.hlines(places[language], accuracy, theirs[language], "#c5ccd2", zorder=1)
