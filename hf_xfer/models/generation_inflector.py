@@ -15,7 +15,7 @@ from .stacked_ops import BOS, EOS, PAD, left_align
 
 # The default search tries these widths in turn, each on the words not yet proved exact.
 WIDTHS = (1, 4, 16)
-_CPU_PIECE, _GPU_PIECE = 32_000, 400_000  # input tokens times beams times members
+_GPU_PIECE = 400_000  # input tokens times beams times members
 # Our own search knows these options, or has no use for them.
 _SEARCH_OPTIONS = {
     "num_beams",
@@ -80,6 +80,7 @@ class InflectorGenerationMixin(GenerationMixin):
 
     config: Any
     generation_config: GenerationConfig
+    cpu_piece = 32_000  # counted as `_GPU_PIECE` is
 
     def start_decoding(self, input_ids: Tensor, encoded: Tensor | None = None) -> Mixture:
         raise NotImplementedError
@@ -110,7 +111,7 @@ class InflectorGenerationMixin(GenerationMixin):
         limits = output_limit(lengths) if limit is None else torch.full_like(lengths, limit)
         order = lengths.argsort(stable=True)
         # Pieces of like length, small enough for a CPU's cache.
-        budget = _GPU_PIECE if input_ids.is_cuda else _CPU_PIECE
+        budget = _GPU_PIECE if input_ids.is_cuda else self.cpu_piece
         pieces = (
             lengths[order].cumsum(0) * beams * self.config.members // budget
         ).unique_consecutive(return_counts=True)[1]

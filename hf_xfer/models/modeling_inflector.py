@@ -191,6 +191,7 @@ class EditInflector(Inflector):
     encoder_class, decoder_class = EditEncoder, EditDecoder
     encoder: EditEncoder
     decoder: EditDecoder
+    cpu_piece = 8_000  # each pointer has its own row of actions, so fewer words fill the cache
 
     def __init__(self, config: EditInflectorConfig) -> None:
         super().__init__(config)
