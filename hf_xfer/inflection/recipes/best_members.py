@@ -99,10 +99,10 @@ def choose_members(job: BestJob) -> list[Member]:
         in_dev = np.zeros_like(in_fold)  # the job's dev rows have no cell of the target
         alone = Member(job, index, False, style, fold_index, fold, own, [], in_fold, in_dev)
         members.append(alone)
-        # The readers take the styles in turn too.
-        if source and index == min(
-            fold_index * sharing + fold_index % sharing, job.settings.members - 1
-        ):
+        # One member of each fold gets a twin that reads the source: the first and the second in
+        # turn, so that the twins have both styles. The last fold may have no second member.
+        twinned = min(fold_index * sharing + fold_index % sharing, job.settings.members - 1)
+        if source and index == twinned:
             members.append(
                 replace(
                     alone,
