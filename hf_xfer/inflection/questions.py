@@ -101,23 +101,30 @@ def _importance(cells: Sequence[Proposal], rows: Sequence[Row]) -> dict[Hashable
     return importance
 
 
+def _topics(place: Place) -> tuple[Hashable, ...]:
+    """What questions are spread over: the lemma, the cell and the word class."""
+    lemma, tags = place
+    return lemma, tags, frozenset(_word_classes(tags))
+
+
 def _most_telling(
     guesses: dict[Place, Cell], cells: Sequence[Proposal], rows: Sequence[Row], count: int
 ) -> list[Cell]:
-    """Choose greedily. Each choice lowers the worth of others with its lemma, cell or tags."""
+    """Choose greedily. Each choice lowers the worth of others with its topics or its tags."""
     exists, importance = {cell.tags: cell.chance for cell in cells}, _importance(cells, rows)
     lessons = functools.cache(_lessons)
     examples = Counter(lesson for row in rows if row.form for lesson in lessons(row.tags))
-    asked: Counter[str] = Counter()
+    asked: Counter[Hashable] = Counter()
 
     def worth(place: Place) -> float:
-        lemma, tags = place
+        _, tags = place
         # If n examples leave 1 / (n + 1) of a lesson unlearnt, this is what one more takes away.
         gain = sum(
             importance[each] / (examples[each] + 1) / (examples[each] + 2) for each in lessons(tags)
         )
         doubt = _LEAST_DOUBT + 1 - guesses[place].confidence
-        return exists[tags] * gain * doubt / math.sqrt(1 + asked[lemma])
+        repetition = math.prod(1 + asked[topic] for topic in _topics(place))
+        return exists[tags] * gain * doubt / math.sqrt(repetition)
 
     # A worth only falls, so only the one on top of the heap needs bringing up to date.
     heap = sorted((-worth(place), at, place) for at, place in enumerate(guesses))
@@ -128,7 +135,7 @@ def _most_telling(
             heapq.heappush(heap, (fresh, at, place))
             continue
         chosen.append(guesses[place])
-        asked[place[0]] += 1
+        asked.update(_topics(place))
         examples.update(lessons(place[1]).keys())
     return chosen
 
