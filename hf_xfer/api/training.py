@@ -159,9 +159,18 @@ def train_lm(
     return _train_one(study, settings, Path(out), trackers, Push(push_to_hub, public, with_data))
 
 
+def _is_location(value: Any) -> bool:
+    return isinstance(value, str | os.PathLike) or is_table(value)
+
+
 def _listed(locations: Locations) -> list[Any]:
-    is_one = isinstance(locations, str | os.PathLike) or is_table(locations)
-    several: Any = [locations] if is_one else locations
+    several: Any = [locations] if _is_location(locations) else list(locations)
+    for each in several:
+        if not _is_location(each):
+            raise UserError(
+                f"Training reads files, Datasets and DataFrames, and got a {type(each).__name__}. "
+                "Put your rows in a DataFrame."
+            )
     return [each if is_table(each) else os.fspath(each) for each in several]
 
 

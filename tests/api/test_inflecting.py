@@ -129,3 +129,8 @@ def test_a_model_without_its_lexicon_makes_the_same_table(best_model, tmp_path):
     folder = shutil.copytree(best_model, tmp_path / "shared")
     (folder / "lexicon.json").unlink()
     assert hf_xfer.paradigm(folder, "zampar") == hf_xfer.paradigm(best_model, "zampar")
+
+
+def test_rows_in_place_of_a_word_list_are_refused_with_advice(tmp_path):
+    with pytest.raises(hf_xfer.UserError, match=r"got a tuple\. Put your rows in a DataFrame"):
+        hf_xfer.train_inflection([("cantar", "canto", "V;PRS;1;SG")], tmp_path)
