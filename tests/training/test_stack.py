@@ -50,13 +50,15 @@ def test_a_run_in_a_stack_equals_the_run_alone(task_class, settings, words, tmp_
         rows(words, "dev", "es"),
     )
     longer = [row._replace(lemma=f"xyzþ{row.lemma}", form=f"{row.form}ßðæ") for row in source]
+    # One run has the most letters, and another the most tags.
+    tagged = [row._replace(tags=(*row.tags, f"X{at % 30}")) for at, row in enumerate(source)]
     wild = settings.model_copy(update={"learning_rate": 1e300, "clip": 1e300})
     jobs = [
         inflection_job(
             target, longer, "l-emb-sep+t-emb", 2, id="other", settings=settings, dev=dev
         ),
         inflection_job(target, source, "l-ciph", 1, id="own", settings=settings, dev=dev),
-        inflection_job(target, source, "original", 3, id="wild", settings=wild, dev=dev),
+        inflection_job(target, tagged, "original", 3, id="wild", settings=wild, dev=dev),
     ]
     together, alone = trained(task_class, jobs, tmp_path), trained(task_class, jobs[1:2], tmp_path)
     assert [together.has_diverged(index) for index in range(3)] == [False, False, True]

@@ -42,7 +42,9 @@ _BY_ROWS = {
 }
 _UPDATES = (500, 1_200, 5_000)
 _FEW_LEMMAS = 12
-_PLACES_IN_A_STACK = 3  # the lattice takes more room than attention, and suffers more from padding
+# A network takes one place in a stack for so many words of its batch. The lattice needs more room
+# than attention, and suffers more from padding.
+_WORDS_IN_A_PLACE = 12
 
 
 class BestSettings(Settings):
@@ -133,7 +135,7 @@ class Best(Recipe[BestJob]):
             updates * settings.batch_size,
             threads=networks,
             stack_key=(steps, networks, *alike.items()),
-            networks=_PLACES_IN_A_STACK * networks,
+            networks=networks * math.ceil(settings.batch_size / _WORDS_IN_A_PLACE),
         )
 
     def trainer(self, jobs: list[BestJob], accelerator: "Accelerator") -> "BestTrainer":

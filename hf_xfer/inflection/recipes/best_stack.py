@@ -41,7 +41,10 @@ class BestStack(StackTrainer):
             for each, seed in zip(learners, seeds, strict=True)
         ]
         super().__init__([member.job.settings for member in self.members], networks, device)
-        self.model = self.stacked_model(EditInflector, [each.config for each in learners])
+        # Letters and tags have a table each, and the largest two may belong to different runs.
+        letters = max(each.config.vocab_size for each in learners)
+        tags = max(each.config.input_vocab_size - each.config.vocab_size for each in learners)
+        self.model = self.stacked_model(EditInflector, learners[0].config, letters, letters + tags)
         self.examples = Examples([each.examples for each in learners], device)
         self.pace, job = self.members[0].pace, self.members[0].job
         self.updates_per_epoch = steps_per_epoch(job) * self.pace

@@ -58,7 +58,9 @@ class PaperTrainer(StackTrainer, Trainer[TrainedInflector]):
         self.jobs, self.run_ids, self.epochs = jobs, [job.id for job in jobs], self.settings.epochs
         self.history = [[] for _ in jobs]
         self.work_per_step = len(jobs) * self.settings.batch_size
-        self.model = self.stacked_model(GruInflector, self.configs)
+        letters = max(each.vocab_size for each in self.configs)
+        inputs = max(each.input_vocab_size for each in self.configs)
+        self.model = self.stacked_model(GruInflector, self.configs[0], letters, inputs)
         pairs = list(zip(self.tokenizers, jobs, strict=True))
         self.examples = Examples([_encode(t, job.training.rows) for t, job in pairs], device)
         dev_rows = [sorted(job.dev, key=lambda row: len(row.form)) for job in jobs]

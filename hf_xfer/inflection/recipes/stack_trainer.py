@@ -68,13 +68,12 @@ class StackTrainer(ABC):
         return means
 
     def stacked_model[Model: Inflector](
-        self, model_class: type[Model], configs: Sequence[InflectorConfig]
+        self, model_class: type[Model], one_run: InflectorConfig, vocab_size: int, inputs: int
     ) -> Model:
-        """The whole stack as one model, with room for the largest of its runs' vocabularies."""
-        config = copy.deepcopy(configs[0])
+        """The whole stack as one model. The two sizes must leave room for each of its runs."""
+        config = copy.deepcopy(one_run)
         config.members = len(self.stack.flat)
-        config.vocab_size = max(each.vocab_size for each in configs)
-        config.input_vocab_size = max(each.input_vocab_size for each in configs)
+        config.vocab_size, config.input_vocab_size = vocab_size, inputs
         model = model_class.unfilled(config)
         self.stack.attach(model)
         use_fast_scans(model)
