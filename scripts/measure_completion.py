@@ -1,7 +1,8 @@
 """How much do a fifth of a lemma's forms improve `paradigm`'s guesses for the rest of its table?
 
-The lemmas are new to the model. The weights of completion were fitted on the dev languages, so the
-figures in docs/paradigms.md are for languages that they have never seen.
+Each table is completed on its own, and again with a fifth of all the others known too. The lemmas
+are new to the model. The weights of completion were fitted on the dev languages, so the figures in
+docs/paradigms.md are for languages that they have never seen.
 """
 
 import random
@@ -53,9 +54,15 @@ def partial_tables(sample: Sample, shares: Sequence[float]) -> Iterator[tuple[li
             return
 
 
+def joined(tables: Sequence[tuple[list, list]]) -> tuple[list[Row], list[Row]]:
+    """The given rows of all `tables`, and their hidden rows."""
+    return [r for given, _ in tables for r in given], [r for _, hidden in tables for r in hidden]
+
+
 def measure(sample: Sample, out: Path) -> dict[str, object]:
     inflector, cells = hf_xfer.open_inflector(trained(sample, out)), out / "cells.txt"
-    alone, helped, sure, lemmas = [], [], [], 0
+    tables = list(partial_tables(sample, shares=[0.2]))
+    alone, helped, together, all_given = [], [], [], joined(tables)[0]
     irregular = []  # each cell's gain, in lemmas of which the model gets a given form wrong
 
     def guesses(hidden: list[Row], known: list[Row]) -> list:
@@ -65,25 +72,25 @@ def measure(sample: Sample, out: Path) -> dict[str, object]:
         forms = {row.typed_tags: row.form for row in hidden}
         return [(cell.form == forms[cell.tags], cell.confidence) for cell in table]
 
-    for given, hidden in partial_tables(sample, shares=[0.2]):
+    for given, hidden in tables:
         alone += (plain := [is_right for is_right, _ in guesses(hidden, [])])
         helped += (completed := guesses(hidden, given))
+        together += guesses(hidden, all_given)
         if not all(is_right for is_right, _ in guesses(given, [])):
             irregular += [
                 after - before for before, (after, _) in zip(plain, completed, strict=True)
             ]
-        sure += [is_right for is_right, confidence in completed if confidence > _SURE]
-        lemmas += 1
     before, after = 100 * fmean(alone), 100 * fmean(is_right for is_right, _ in helped)
+    sure = [is_right for is_right, confidence in helped + together if confidence > _SURE]
     return {
         "Model": sample.name,
-        "Lemmas": lemmas,
+        "Lemmas": len(tables),
         "Alone": before,
-        "With a fifth": after,
-        "Gain": after - before,
+        "Gain from its own fifth": after - before,
         "Cells of surprising lemmas": 100 * len(irregular) / len(helped),
         "Gain there": 100 * fmean(irregular) if irregular else None,
-        "Cells above 0.9": 100 * len(sure) / len(helped),
+        "Gain from a fifth of all": 100 * fmean(is_right for is_right, _ in together) - before,
+        "Cells above 0.9": 100 * len(sure) / len(helped + together),
         "Of those, right": 100 * fmean(sure) if sure else None,
     }
 

@@ -27,9 +27,10 @@ def _guesses(
     """A form and a confidence for each gap. Forms that the model has not learnt are evidence."""
     learnt = {(row.cell, row.form) for row in inflector.lexicon}
     known = [Row(lemma, form, tags) for (lemma, tags), forms in attested.items() for form in forms]
-    with_news = {row.lemma for row in known if (row.cell, row.form) not in learnt}
-    plain = [row for row in gaps if row.lemma not in with_news]
-    helped = [row for row in gaps if row.lemma in with_news]
+    news = [row for row in known if (row.cell, row.form) not in learnt]
+    lemmas, bundles = {row.lemma for row in news}, {row.tags for row in news}
+    helped = [row for row in gaps if row.lemma in lemmas or row.tags in bundles]
+    plain = [row for row in gaps if not (row.lemma in lemmas or row.tags in bundles)]
     best = [guess for (guess,) in inflector.predict(plain)]
     found = [*zip((each.form for each in best), inflector.confidences(plain, best), strict=True)]
     found += complete(inflector, helped, known) if helped else []

@@ -15,13 +15,11 @@ def test_questions_need_no_lemmas_and_are_spread_over_open_cells(best_model):
     assert all(max(Counter(side).values()) <= 3 for side in zip(*cells, strict=True))
 
 
-def test_a_word_class_with_fewer_lemmas_gets_its_share_of_questions(best_model):
-    verbs = hf_xfer.open_inflector(best_model)
-    lemmas = sorted(verbs.lemmas)
-    cases = [f"N;{case};{number}" for case in ("NOM", "ACC", "DAT") for number in ("SG", "PL")]
-    nouns = [(f"{lemma}o", f"{lemma}os", tags) for lemma, tags in zip(lemmas, cases, strict=False)]
-    questions = hf_xfer.paradigm(verbs, known=nouns, ask=20)
-    assert 2 <= sum(each.tags in cases for each in questions) <= 10
+def test_the_largest_word_class_does_not_get_all_the_questions(best_model):
+    cells = [f"N;C{case};{number}" for case in range(15) for number in ("SG", "PL")]
+    nouns = [(f"cas{'a' * at}", "casas", cells[at % len(cells)]) for at in range(1, 41)]
+    questions = hf_xfer.paradigm(best_model, known=nouns, ask=20)
+    assert 2 <= sum(each.tags not in cells for each in questions) <= 10
 
 
 def test_a_cell_that_the_list_lacks_is_proposed_until_the_speaker_refuses_it(best_model):

@@ -1,4 +1,4 @@
-"""Paradigm completion: a lemma's known forms improve the guesses for its other cells.
+"""Paradigm completion: known forms improve the guesses in their table and in their column.
 
 The model stays as it is. Its best few forms compete with those that analogy suggests, in one
 softmax that also has a place for "none of these". So the winner's share is its confidence.
@@ -19,7 +19,9 @@ from ..open_inflector import OpenInflector
 from ..prediction import Candidate
 from ..row import Row
 from ..segments import Segments
-from .evidence import KINDS, Analogy, Evidence, PartialTable, WordList, as_bundle
+from .evidence import PartialTable
+from .features import KINDS, Analogy, Evidence
+from .word_list import WordList, as_bundle
 
 _GUESSES = 4  # of the model, for each cell
 _CELLS_AT_ONCE = 2_000
@@ -81,7 +83,7 @@ def saved_weights() -> Weights:
 def gather_evidence(
     inflector: OpenInflector, gaps: Sequence[Row], known: Sequence[Row]
 ) -> Iterator[Evidence]:
-    """For each of `gaps`. `known` is the whole word list, with a form of each of their lemmas."""
+    """For each of `gaps`. `known` is the whole word list, learnt or not."""
     lemmas, segments = {row.lemma for row in gaps}, Segments(known)
     rows = [*gaps, *(row for row in known if row.lemma in lemmas)]
     found = inflector.predict(rows, beams=_GUESSES, n_best=_GUESSES)
@@ -92,7 +94,8 @@ def gather_evidence(
             each._replace(form=segments.pack(each.form))
             for each in (best, *(other for other in others if other.form))
         ]
-    words = WordList(map(segments.packed, known))
+    learnt = {(row.cell, row.form) for row in map(segments.packed, inflector.lexicon)}
+    words = WordList(map(segments.packed, known), learnt)
     tables = {
         each: PartialTable(each, words.tables[each], guesses[each], words) for each in guesses
     }
