@@ -32,6 +32,8 @@ STUDY = {
 MATRIX_TARGETS = ["spanish", "italian", "french", "portuguese", "czech", "slovak", "polish"]
 MATRIX_TARGETS += ["russian", "ukrainian", "dutch", "english", "danish", "swedish", "german"]
 MATRIX_TARGETS += ["latin", "irish"]
+RACING_ARCHITECTURES = ["HardAttentionLSTM", "PointerGeneratorLSTM", "TransducerLSTM"]
+RACING_SIZES = [(1, 1), (1, 2), (1, 3), (1, 5), (1, 8), (2, 8), (4, 12)]  # members and epochs
 USUAL_PARTS = ["start", "training", "inflecting", "lstm", "fast", "agreement"]
 USUAL_PARTS += ["scale", "matrix", "report", "stock", "best", "best_large"]
 
@@ -191,6 +193,30 @@ class Benchmark:
     def best_large(self):
         self.best([("high", 10_000)])
 
+    def race(self):
+        """How soon `best` reaches the best dev accuracy of yoyodyne on 1,000 rows of Spanish."""
+        train, dev = self.folder / "train-medium.tsv", self.folder / "dev-medium.tsv"
+        for path, name in ((train, "train-medium"), (dev, "dev")):
+            rows = read_rows(f"conll2017:spanish-{name}", Reading())
+            self.write(path.name, (f"{r.lemma}\t{r.form}\t{r.typed_tags}" for r in rows))
+        peers = []
+        for name in RACING_ARCHITECTURES:
+            script = TIMED / "yoyodyne_race.py"
+            peers.append(peer := measure([self.python_of_peers, script, "train", name, train, dev]))
+            work = f"{name}: {peer['accuracy']:.1%} after {peer['epochs']} epochs"
+            show(work, "s", peer[self.clock], peer["memory"])
+        peer = max(peers, key=lambda each: each["accuracy"])
+        for members, epochs in RACING_SIZES:
+            out = self.folder / f"race-{members}-{epochs}"
+            options = ["--target", train, "--dev", dev, "--out", out, "--epochs", epochs]
+            ours = measure([*TIMED_COMMAND, "train", "inflection", *options, f"--set={members=}"])
+            accuracy = json.loads((out / "record.json").read_text())["dev_accuracy"]
+            work = f"`best` with {members=} and {epochs=}: {accuracy:.1%}"
+            show(work, "s", ours[self.clock], ours["memory"])
+            if accuracy >= peer["accuracy"]:
+                show("Reaching that accuracy", "runs/s", *self.rate(1, ours), *self.rate(1, peer))
+                return
+
     def language_model(self, recipe, words, steps, peer_steps, cores):
         ours = measure([*OURS, "language_model", self.folder, recipe, words, steps], cores)
         peer = measure([*self.peers, "language_model", recipe, words, peer_steps], cores)
@@ -298,7 +324,7 @@ class Benchmark:
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--peers", required=True, help="the Python of the peers' environment")
-    parts = [*USUAL_PARTS, "corpus", "curves", "tricks", "gpu"]
+    parts = [*USUAL_PARTS, "corpus", "curves", "tricks", "race", "gpu"]
     parser.add_argument("--only", nargs="+", default=USUAL_PARTS, choices=parts)
     parser.add_argument("--cpu-time", action="store_true", help="for a machine that is busy")
     parser.add_argument("--text", nargs="+", default=[], help="files with 160M tokens of French")

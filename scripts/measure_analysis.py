@@ -1,7 +1,7 @@
 """How often the first answer of `analyze` is right, for docs/paradigms.md.
 
-Each model has the default settings and the 2017 task's 1,000 training rows. The list of lemmas is
-that of all the language's 12,000 rows. Changes are chosen with `--split dev`.
+OUT is the folder of the finished study results/conll2017.yaml, whose models of 1,000 rows are used.
+The list of lemmas is that of all the language's 12,000 rows. Choose changes with `--split dev`.
 """
 
 import time
@@ -9,14 +9,15 @@ from pathlib import Path
 from statistics import fmean
 
 from tabulate import tabulate
-from word_list_samples import LANGUAGES, command_line, remembered, scattered, task_rows, trained
+from word_list_samples import LANGUAGES, command_line, remembered, scattered, task_rows
 
 import hf_xfer
 
 
 def measure(language: str, split: str, out: Path) -> dict[str, float]:
     sample = scattered(language, "medium", split)
-    inflector, forms = hf_xfer.open_inflector(trained(sample, out)), [r.form for r in sample.test]
+    inflector = hf_xfer.open_inflector(out / "runs" / f"{language}-none-1000-none-seed1")
+    forms = [row.form for row in sample.test]
     started = time.process_time()
     free = hf_xfer.analyze(inflector, forms)
     rate = len(forms) / (time.process_time() - started)
