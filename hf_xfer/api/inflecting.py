@@ -156,7 +156,8 @@ def paradigm(
             that the model trained on, and those of `known`.
         pos: Keep only the cells with this tag, such as "V".
         known: Forms that you have: a word list, or tuples of `(lemma, form, tags)`. They are
-            kept, and improve the guesses for their lemmas' other cells.
+            kept, and improve the guesses for their lemmas' other cells, and for their cells in
+            other lemmas.
         ask: Return so many cells to ask a speaker for, the most useful first, in place of whole
             tables. Unless `cells` is given, some may have bundles that the word list lacks.
         out: Also write the tables to this .xlsx or .csv file, as a grid to correct. With `ask`,
