@@ -8,12 +8,13 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import torch
-from measure_completion import joined, partial_tables, samples
+from measure_completion import corrections, joined, partial_tables, samples
 from word_list_samples import Sample, command_line, trained
 
 import hf_xfer
 from hf_xfer.inflection.completion import contest as completion
 from hf_xfer.inflection.completion.features import Analogy, Doubts, Evidence, Merits
+from hf_xfer.inflection.open_inflector import OpenInflector
 from hf_xfer.inflection.row import Row
 from hf_xfer.io.files import write_json
 
@@ -48,24 +49,21 @@ def fit(examples: Sequence[tuple[Evidence, str]]) -> completion.Weights:
     return {group: values.detach() for group, values in weights.items()}
 
 
-def cases(sample: Sample) -> Iterator[tuple[list[Row], list[Row]]]:
-    """Given and hidden rows: each table alone, all together, and some for the sake of the rest."""
+def cases(inflector: OpenInflector, sample: Sample) -> Iterator[tuple[list[Row], list[Row]]]:
+    """Given and hidden rows: each table alone, all together, and corrections in other tables."""
     # Other shares than a fifth keep the confidences right for fewer or more known forms.
     tables = list(partial_tables(sample, shares=(0.2, 0.02, 0.2, 0.5)))
     yield from tables
     given, hidden = joined(tables)
     yield given, hidden[::2]
-    for count in (3, len(tables) // 2):
-        given, hidden = joined(tables[:count])[0], joined(tables[count:])[1]
-        shown = {row.tags for row in given}
-        yield given, [row for row in hidden if row.tags in shown][::2]
+    yield from corrections(inflector, tables)
 
 
 def main() -> None:
     out, examples = command_line(__doc__).out, []
     for sample in samples("dev"):
         inflector = hf_xfer.open_inflector(trained(sample, out))
-        for given, hidden in cases(sample):
+        for given, hidden in cases(inflector, sample):
             evidence = completion.gather_evidence(inflector, hidden, inflector.lexicon + given)
             examples += zip(evidence, (row.form for row in hidden), strict=True)
     named = {

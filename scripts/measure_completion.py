@@ -22,9 +22,12 @@ from word_list_samples import (
 )
 
 import hf_xfer
+from hf_xfer.inflection.open_inflector import OpenInflector
+from hf_xfer.inflection.paradigms import fill_cells
 from hf_xfer.inflection.row import Row
 
 _FEWEST_FORMS, _HIDDEN_CELLS, _MOST_TABLES, _SURE = 10, 1000, 100, 0.9
+_CORRECTED_TABLES, _CORRECTIONS = 10, 12
 
 
 def samples(split: str) -> list[Sample]:
@@ -59,6 +62,21 @@ def joined(tables: Sequence[tuple[list, list]]) -> tuple[list[Row], list[Row]]:
     return [r for given, _ in tables for r in given], [r for _, hidden in tables for r in hidden]
 
 
+def corrections(inflector: OpenInflector, tables: Sequence[tuple[list, list]]) -> Iterator[tuple]:
+    """A few forms that the model gets wrong in one table, and the same cells of other lemmas.
+
+    People type the forms that are wrong, and those are more often irregular than others.
+    """
+    others = joined(tables)[1]
+    for given, hidden in tables[:_CORRECTED_TABLES]:
+        rows = given + hidden
+        guesses = inflector.predict(rows)
+        wrong = [row for row, (best,) in zip(rows, guesses, strict=True) if best.form != row.form]
+        cells = {row.tags for row in wrong[:_CORRECTIONS]}
+        alike = [row for row in others if row.tags in cells and row.lemma != rows[0].lemma]
+        yield wrong[:_CORRECTIONS], alike[:: 1 + len(alike) // _MOST_TABLES]
+
+
 def measure(sample: Sample, out: Path) -> dict[str, object]:
     inflector, cells = hf_xfer.open_inflector(trained(sample, out)), out / "cells.txt"
     tables = list(partial_tables(sample, shares=[0.2]))
@@ -80,6 +98,11 @@ def measure(sample: Sample, out: Path) -> dict[str, object]:
             irregular += [
                 after - before for before, (after, _) in zip(plain, completed, strict=True)
             ]
+    changes = []  # 1 for a guess that another lemma's correction mends, and -1 for one it spoils
+    for given, hidden in corrections(inflector, tables):
+        old, new = (fill_cells(inflector, hidden, known, quietly=True) for known in ([], given))
+        for row, plain, completed in zip(hidden, old, new, strict=True):
+            changes.append((completed.form == row.form) - (plain.form == row.form))
     before, after = 100 * fmean(alone), 100 * fmean(is_right for is_right, _ in helped)
     sure = [is_right for is_right, confidence in helped + together if confidence > _SURE]
     return {
@@ -90,6 +113,8 @@ def measure(sample: Sample, out: Path) -> dict[str, object]:
         "Cells of surprising lemmas": 100 * len(irregular) / len(helped),
         "Gain there": 100 * fmean(irregular) if irregular else None,
         "Gain from a fifth of all": 100 * fmean(is_right for is_right, _ in together) - before,
+        "Mended by corrections": 100 * changes.count(1) / len(changes),
+        "Spoilt by them": 100 * changes.count(-1) / len(changes),
         "Cells above 0.9": 100 * len(sure) / len(helped + together),
         "Of those, right": 100 * fmean(sure) if sure else None,
     }

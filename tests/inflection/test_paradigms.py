@@ -18,19 +18,19 @@ def test_known_forms_show_a_stem_that_the_lemma_hides(best_model):
     assert right([]) == 0 and right(given) > len(hidden) / 2
 
 
-def test_an_irregular_form_leaves_another_lemmas_guesses_alone(best_model):
-    inflector, we = hf_xfer.open_inflector(best_model), "V;IND;PRS;1;PL"
-    before = hf_xfer.paradigm(inflector, "zampar")
-    after = hf_xfer.paradigm(inflector, "zampar", known=[("ser", "somos", we)])
+def test_a_form_without_its_lemmas_stem_is_no_pattern_for_others(best_model):
+    inflector, lemmas = hf_xfer.open_inflector(best_model), ["vivir", "partir", "temer"]
+    known = [("ir", "voy", "V;IND;PRS;1;SG"), ("ser", "somos", "V;IND;PRS;1;PL")]
+    before, after = (hf_xfer.paradigm(inflector, lemmas, known=each) for each in ([], known))
     assert [cell.form for cell in before] == [cell.form for cell in after]
-    assert [cell.tags for cell in set(after) - set(before)] == [we]  # for its confidence
 
 
 def test_a_cell_that_training_lacked_is_filled_from_lemmas_that_end_alike(best_model):
     new = "V;SBJV;FUT;1;PL"
     known = [("cantar", "cantáremos", new), ("comer", "comiéremos", new)]
     table = hf_xfer.paradigm(best_model, ["saltar", "temer"], known=known)
-    assert [cell.form for cell in table if cell.tags == new] == ["saltáremos", "temiéremos"]
+    filled = [cell.form for cell in table if cell.tags == new and cell.confidence > 0.3]
+    assert filled == ["saltáremos", "temiéremos"]
 
 
 def test_a_doubled_tag_makes_a_cell_of_its_own(best_model):

@@ -147,6 +147,8 @@ class PartialTable:
                         (kind == SAME_CELL) * confidence,
                     )
                     votes.append(Vote(forms.setdefault(solution.form, len(forms)), kind, analogy))
+        if not (votes or self.known):  # then nothing speaks against the model's best guess
+            forms = {self.guesses[asked][0].form: 0}
         clipped = min(max(confidence, 0.01), 0.99)
         doubts = Doubts(
             1,
@@ -159,7 +161,8 @@ class PartialTable:
             self.words.novelty(asked),
         )
         merits = self._merits(asked, forms, chances)
-        return Evidence(list(forms), merits, votes, doubts, confidence > 0)
+        is_vouched_for = confidence > 0 or bool(self.words.news[asked])
+        return Evidence(list(forms), merits, votes, doubts, is_vouched_for)
 
     def _merits(
         self, asked: Bundle, forms: Iterable[str], chances: dict[str, float]

@@ -64,4 +64,4 @@ class Evidence(NamedTuple):
     merits: list[Merits]
     votes: list[Vote]
     doubts: Doubts
-    is_vouched_for: bool  # false for a cell with a tag that the model never saw
+    is_vouched_for: bool  # false for a tag that the model never saw, in a cell without examples

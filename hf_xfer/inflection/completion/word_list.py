@@ -8,12 +8,14 @@ from collections.abc import Container, Iterable, Sequence
 from ..cells import Place
 from ..edits import edit_between
 from ..row import Row
+from .analogies import changes
 
 Bundle = frozenset[str]
 Table = dict[Bundle, str]
 
 MOST_TABLES = 30  # this keeps the work for a cell the same however long the word list is
 GRAM = 3
+_SHORTEST_STEM = 2
 
 
 def as_bundle(tags: Sequence[str]) -> Bundle:
@@ -27,6 +29,12 @@ def grams_of(word: str) -> frozenset[str]:
     return frozenset(padded[at : at + GRAM] for at in range(len(padded) - GRAM + 1))
 
 
+def _keeps_a_stem(row: Row) -> bool:
+    """Without this test, ir : voy would turn vivir into vivvoy."""
+    kept = len(row.lemma) - sum(end - start for start, end, _ in changes(row.lemma, row.form))
+    return kept >= _SHORTEST_STEM
+
+
 class WordList:
     """All the forms that are known, as tables."""
 
@@ -34,13 +42,14 @@ class WordList:
         """`learnt` has the cells and forms that the model was trained on."""
         self.tables: dict[str, Table] = defaultdict(dict)
         self.lemmas_with: dict[Bundle, list[str]] = defaultdict(list)
-        self.news: dict[Bundle, list[str]] = defaultdict(list)  # those of them that are not learnt
+        # Those of them whose form the model has not learnt, and which can be a pattern for others.
+        self.news: dict[Bundle, list[str]] = defaultdict(list)
         for row in rows:
             table, bundle = self.tables[row.lemma], as_bundle(row.tags)
             if bundle not in table:
                 table[bundle] = row.form
                 self.lemmas_with[bundle].append(row.lemma)
-                if (row.cell, row.form) not in learnt:
+                if (row.cell, row.form) not in learnt and _keeps_a_stem(row):
                     self.news[bundle].append(row.lemma)
         forms = (form for table in self.tables.values() for form in table.values())
         self.grams: set[str] = set().union(*map(grams_of, forms))
