@@ -1,5 +1,6 @@
 """The commands that train one model."""
 
+from pathlib import Path
 from typing import Annotated
 
 from typer import Option
@@ -29,7 +30,10 @@ def inflection(
         list[str],
         Option(metavar="FILE", help="A word list in the language to learn. Repeat it for several."),
     ],
-    out: Out,
+    out: Annotated[
+        Path,
+        Option(metavar="DIR", help="A new folder, one to resume, or a model of a shorter list."),
+    ],
     source: Annotated[
         list[str] | None,
         Option(metavar="FILE", help="A word list in a source language. Repeat it for several."),

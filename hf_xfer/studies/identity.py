@@ -37,9 +37,6 @@ class Identity(Strict):
         ):
             if old_names.keys().isdisjoint(new_names):
                 yield f"{key} was {', '.join(old_names)} and is now {', '.join(new_names)}"
-        for name in self.targets.keys() & new.targets:
-            within = f"targets.{name}." if len(new.targets) > 1 else "target."
-            yield from _other_contents(within, self.targets[name], new.targets[name])
         yield from _other_contents("sources.", self.sources, new.sources)
         yield from _other_contents("perturbations.", self.perturbations, new.perturbations)
         for name in self.recipes.keys() & new.recipes:
@@ -47,6 +44,10 @@ class Identity(Strict):
             yield from _other_values("training.", old_recipe.settings, new_recipe.settings)
             if old_recipe.fingerprint != new_recipe.fingerprint:
                 yield f"{name} has other contents"
+        # These come last, because `train` accepts a longer word list if nothing else has changed.
+        for name in self.targets.keys() & new.targets:
+            within = f"targets.{name}." if len(new.targets) > 1 else "target."
+            yield from _other_contents(within, self.targets[name], new.targets[name])
 
     def revisions(self, new: Self) -> Iterator[str]:
         """Each part of hf-xfer, or of a user's recipe, that would give other results by now."""

@@ -63,6 +63,8 @@ def test_another_list_or_other_settings_never_replace_a_model(words, tmp_path):
     ]:
         with pytest.raises(UserError, match="another --out"):
             train(words / target, tmp_path, **options)
+    with pytest.raises(UserError, match="batch_size was 20 and is now 7"):
+        train(words / "spanish-train.tsv", tmp_path, language="es", batch_size=7)
     assert train(words / "es.tsv", tmp_path) == record
 
 
