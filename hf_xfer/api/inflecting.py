@@ -167,8 +167,8 @@ def paradigm(
 
     Returns:
         A tuple of `lemma`, `form`, `tags`, `confidence` and `origin` for each form. The origin is
-        "predicted", "training" or "given". A cell with a tag that the model never saw has a
-        confidence of 0.
+        "predicted", "training" or "given". A dash in `known` comes back as a given form. A cell
+        with a tag that the model never saw has a confidence of 0, unless `known` has forms of it.
 
     Example:
         ```python
@@ -205,14 +205,11 @@ def paradigm(
         else:
             table = fill_tables(inflector, names, bundles, given)
     if out:
-        # A dash has no form, and `write_grid` puts it in the place of a guess.
         answers = [
-            Cell(row.lemma, row.form, every.get(row.tags, row.typed_tags), 1, "given")
-            if row.form
-            else Cell(row.lemma, "", every.get(row.tags, row.typed_tags), 0, "predicted")
+            Cell(row.lemma, row.form or row.gap, every.get(row.tags, row.typed_tags), 1, "given")
             for row in answered
         ]
-        write_grid(Path(out), answers + table, given)
+        write_grid(Path(out), answers + table)
     return table
 
 
@@ -232,7 +229,10 @@ def _questions(
         raise UserError("This model came without its word list. Give lemmas, or --known FILE.")
     cells = cells_to_ask(bundles, rows, count if may_propose else 0)
     wanted = with_tags({cell.tags: cell.typed for cell in cells}, pos or "")
-    return next_questions(inflector, lemmas, [c for c in cells if c.tags in wanted], given, count)
+    cells = [cell for cell in cells if cell.tags in wanted]
+    if not (questions := next_questions(inflector, lemmas, cells, given, count)):
+        log.warning("These lemmas have no open cell to ask for. Give other lemmas, or --cells.")
+    return questions
 
 
 def _read_cells(location: Location, encoding: str) -> Bundles:

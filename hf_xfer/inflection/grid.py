@@ -59,9 +59,8 @@ def typed_rows(path: Path) -> list[Row]:
     return [row for row in rows if row.form or forms.is_absent(row.gap)]
 
 
-def write_grid(path: Path, cells: Sequence[Cell], given: Sequence[Row]) -> None:
-    """Write `cells`, with a dash where `given` has one. No form in an old file is lost."""
-    dashes = {row.cell: row.gap for row in given if forms.is_absent(row.gap)}
+def write_grid(path: Path, cells: Sequence[Cell]) -> None:
+    """No form or dash in an old file is lost."""
     kept: set[tuple[Place, str]] = set()
     entries: dict[str, dict[str, _Entry]] = defaultdict(dict)
     for cell in cells:
@@ -69,12 +68,10 @@ def write_grid(path: Path, cells: Sequence[Cell], given: Sequence[Row]) -> None:
         if cell.origin != "predicted":
             earlier = f"{line[cell.tags].text} / " if cell.tags in line else ""
             line[cell.tags] = _Entry(earlier + cell.form)
-        elif place in dashes:
-            line[cell.tags] = _Entry(dashes[place])
+            kept.add((place, cell.form))
         else:
             doubt = forms.doubt(cell.confidence)
             line[cell.tags] = _Entry(forms.marked(cell.form, doubt), doubt)
-        kept.add((place, dashes.get(place, "") if cell.origin == "predicted" else cell.form))
     if path.exists():
         _refuse_to_lose(path, kept)
     table = _table(entries, list(dict.fromkeys(cell.tags for cell in cells)))

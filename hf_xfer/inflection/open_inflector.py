@@ -59,8 +59,8 @@ def warn_about_rows(
 ) -> None:
     """Tell the user which rows the model could not read or finish."""
     unseen = with_unseen_symbols(tokenizer, rows, language)
-    # A table has the same lemma in many rows, which have no line numbers.
-    distinct = {(row.line, row.lemma, *symbols): (row, symbols) for row, symbols in unseen}
+    # A table has the same lemma or tags in many rows, which have no line numbers.
+    distinct = {(row.line, *symbols): (row, symbols) for row, symbols in unseen}
     unseen = list(distinct.values())
     for row, symbols in unseen[:_ROWS_NAMED]:
         place = f"{name}, line {row.line}" if row.line else name

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from .cells import Bundles, Cell, Place
 from .completion.contest import complete
 from .open_inflector import OpenInflector, warn_about_rows
+from .reading.forms import is_absent
 from .word_lists import Row
 
 Attested = dict[Place, dict[str, str]]  # each form, and its origin
@@ -19,6 +20,13 @@ def attested_forms(lexicon: Sequence[Row], given: Sequence[Row]) -> Attested:
                 forms.clear()  # what the user gives replaces what was trained on
             forms[row.form] = origin
     return attested
+
+
+def _dashes(given: Sequence[Row]) -> Attested:
+    """The cells that the user says have no form, each with its dash as it was typed."""
+    filled = {row.cell for row in given if row.form}
+    absent = (row for row in given if is_absent(row.gap) and row.cell not in filled)
+    return {row.cell: {row.gap: "given"} for row in absent}
 
 
 def _guesses(
@@ -45,12 +53,12 @@ def fill_cells(
 ) -> list[Cell]:
     """What is known of each row's cell, or else a guess."""
     attested = attested_forms(inflector.lexicon, given)
-    guesses = _guesses(
-        inflector, [row for row in rows if row.cell not in attested], attested, quietly
-    )
+    answers = attested | _dashes(given)
+    gaps = [row for row in rows if row.cell not in answers]
+    guesses = _guesses(inflector, gaps, attested, quietly)
     table = []
     for row in rows:
-        if forms := attested.get(row.cell):
+        if forms := answers.get(row.cell):
             table += [Cell(row.lemma, form, row.typed_tags, 1.0, forms[form]) for form in forms]
         else:
             form, confidence = guesses[row.cell]

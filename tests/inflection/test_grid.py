@@ -35,7 +35,7 @@ def facts(path, **options):
 
 
 def written(path, cells=CELLS):
-    write_grid(path, cells, [])
+    write_grid(path, cells)
     return path
 
 
@@ -146,6 +146,16 @@ def test_a_corrected_grid_is_not_overwritten_unless_the_new_one_keeps_it(
     hf_xfer.paradigm(model, known=out, out=out)
     account = hf_xfer.describe_word_list(out)
     assert (account.forms, account.gaps, account.guesses) == (1, 1, len(table) - 2)
+
+
+def test_a_dash_is_an_answer_even_over_a_form_of_the_training_list(paper_model, tmp_path):
+    model, out = hf_xfer.open_inflector(paper_model), tmp_path / "grid.csv"
+    lemma, tags = model.lexicon[0].lemma, model.lexicon[0].typed_tags
+    dashes = [(lemma, "--", tags), ("llover", "--", tags)]
+    table = hf_xfer.paradigm(model, known=dashes, out=out)
+    assert [cell for cell in table if cell.tags == tags] == [(*x, 1, "given") for x in dashes]
+    again = hf_xfer.paradigm(model, known=out, out=out)
+    assert [cell[:3] for cell in again] == [cell[:3] for cell in table]
 
 
 @KINDS
