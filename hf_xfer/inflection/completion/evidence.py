@@ -36,6 +36,8 @@ Guesses = Mapping[Bundle, Sequence["Candidate"]]  # the model's, best first
 # These keep the work for a cell the same however long the word list is.
 _NEAREST_CELLS, _MOST_PAIRS = 6, 4
 _LIKENESS = 3  # a lemma that inflects just like ours is worth so many shared last letters
+# One new form against four learnt ones is more likely an exception than a rule that was missed.
+_LEAST_NOVELTY = 0.2
 _FARTHEST_GAP, _LEAST_PROBABILITY = 4, 1e-4
 
 
@@ -100,6 +102,8 @@ class PartialTable:
 
     def _same_cell_pairs(self, asked: Bundle) -> list[_Pair]:
         """New forms of this cell, each after its lemma, from the lemmas that end most like ours."""
+        if self.words.novelty(asked) < _LEAST_NOVELTY:
+            return []
         pairs = (
             _Pair(
                 SAME_CELL,
