@@ -1,6 +1,7 @@
 // Gradio runs this once for each table, and provides `element` and `server`.
 const formOf = (line) => line.querySelector("input[type=text]");
-let saving = Promise.resolve(); // changes reach the server in the order in which they were made
+// Changes reach the server in the order in which they were made, and buttons wait for them.
+window.savingCorrections ??= Promise.resolve();
 
 async function save(line, form) {
   const [lemma, tags] = [...line.cells].map((cell) => cell.textContent);
@@ -22,7 +23,7 @@ async function save(line, form) {
 element.addEventListener("change", ({ target }) => {
   const line = target.closest("tr");
   const form = target.type === "checkbox" && !target.checked ? "" : formOf(line).value.trim();
-  saving = saving.then(() => save(line, form));
+  window.savingCorrections = window.savingCorrections.then(() => save(line, form));
 });
 
 // Typing replaces a form, as in a spreadsheet. A second click places the cursor.

@@ -13,6 +13,8 @@ from ..inflection.reading.forms import doubt
 from .parts import as_text, note
 from .workspace import Line, Workspace
 
+# For an event that reads the corrections: a click must not overtake the form typed just before it.
+ONCE_SAVED = "async (input) => { await window.savingCorrections; return input }"
 _HOW_TO_CORRECT = (
     "Type over a wrong form, or tick a right one. Write -- where there is no form, and a / b for "
     "alternatives. Enter saves, and moves down."

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import gradio as gr
 
-from .corrections import as_table, correctable_table
+from .corrections import ONCE_SAVED, as_table, correctable_table
 from .parts import analysis_tab, as_note, ask, explained, note, page, read_only_table, words_in
 from .workspace import Workspace
 
@@ -59,7 +59,7 @@ def _list_tab(workspace: Workspace, blocks: gr.Blocks) -> None:
     gr.on(reading, read, [upload, encoding, columns], [account, rows])
     drop.click(workspace.drop_latest_list).then(show, outputs=[account, rows])
     blocks.load(show, outputs=[account, rows])
-    button.click(train, outputs=outcome, show_progress="full")
+    button.click(train, outputs=outcome, show_progress="full", js=ONCE_SAVED)
 
 
 def _table_tab(workspace: Workspace, blocks: gr.Blocks, downloads: Path) -> None:
@@ -83,10 +83,11 @@ def _table_tab(workspace: Workspace, blocks: gr.Blocks, downloads: Path) -> None
             buttons = {suffix: gr.Button(f"Grid as {suffix}") for suffix in (".xlsx", ".csv")}
         # A download needs its file beforehand, so a hidden one is clicked once that is written.
         download = gr.DownloadButton(elem_id="download")
-    gr.on(sending, fill, lemmas, table)
+    gr.on(sending, fill, lemmas, table, js=ONCE_SAVED)
     blocks.load(latest, outputs=[lemmas, table])
     for suffix, button in buttons.items():
-        button.click(write_grid, gr.State(suffix), download).success(js=_CLICK_DOWNLOAD)
+        writing = button.click(write_grid, gr.State(suffix), download, js=ONCE_SAVED)
+        writing.success(js=_CLICK_DOWNLOAD)
 
 
 def _questions_tab(workspace: Workspace) -> None:
@@ -96,4 +97,4 @@ def _questions_tab(workspace: Workspace) -> None:
 
     with gr.Tab("Questions"):
         button = gr.Button(f"The next {_QUESTIONS} questions for a speaker", variant="primary")
-        button.click(questions, outputs=correctable_table(workspace, "questions"))
+        button.click(questions, outputs=correctable_table(workspace, "questions"), js=ONCE_SAVED)

@@ -9,6 +9,14 @@ import hf_xfer
 
 pytestmark = [pytest.mark.slow, pytest.mark.skipif(not CHROMIUM, reason="needs Chromium")]
 MARKUP = "<img src=x onerror=alert(1)>${alert(2)}{{value}}"
+# As on a busy computer, a click on a button may overtake the correction before it.
+SLOW_SAVING = """
+const plainFetch = window.fetch;
+window.fetch = async (address, ...rest) => {
+  if (String(address).includes("component_server")) await new Promise((go) => setTimeout(go, 700));
+  return plainFetch(address, ...rest);
+};
+"""
 
 
 @pytest.fixture
@@ -29,6 +37,7 @@ def page(tmp_path):
         )
         tab.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
         expect.set_options(timeout=40_000)
+        tab.add_init_script(SLOW_SAVING)
         tab.goto(url)
         yield tab
         assert not faults
