@@ -164,8 +164,8 @@ def _is_location(value: Any) -> bool:
 
 
 def _listed(locations: Locations) -> list[Any]:
-    several: Any = [locations] if _is_location(locations) else locations
-    several = list(several)
+    given: Any = locations
+    several = [given] if _is_location(given) else list(given)
     for each in several:
         if not _is_location(each):
             raise UserError(
