@@ -91,7 +91,7 @@ class Benchmark:
         }
         lists["words-100000"] = lists["words-10000"] * 10
         for name, rows in lists.items():
-            self.write(f"{name}.tsv", (f"{r.lemma}\t{r.form}\t{r.typed_tags}" for r in rows))
+            self.write_rows(f"{name}.tsv", rows)
         # The peer reads the same symbols in one sequence, as the paper's model does.
         for name, parts in {
             "train": {"ES": lists["target"], "CA": catalan},
@@ -112,6 +112,9 @@ class Benchmark:
 
     def write(self, name, lines):
         (self.folder / name).write_text("".join(f"{line}\n" for line in lines), "utf-8")
+
+    def write_rows(self, name, rows):
+        self.write(name, (f"{row.lemma}\t{row.form}\t{row.typed_tags}" for row in rows))
 
     def rate(self, amount, result, part=None):
         """The rate and the memory, as `show` takes them. `part` names one of several timings."""
@@ -197,8 +200,7 @@ class Benchmark:
         """How soon `best` reaches the best dev accuracy of yoyodyne on 1,000 rows of Spanish."""
         train, dev = self.folder / "train-medium.tsv", self.folder / "dev-medium.tsv"
         for path, name in ((train, "train-medium"), (dev, "dev")):
-            rows = read_rows(f"conll2017:spanish-{name}", Reading())
-            self.write(path.name, (f"{r.lemma}\t{r.form}\t{r.typed_tags}" for r in rows))
+            self.write_rows(path.name, read_rows(f"conll2017:spanish-{name}", Reading()))
         peers = []
         for name in RACING_ARCHITECTURES:
             script = TIMED / "yoyodyne_race.py"

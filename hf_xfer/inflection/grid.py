@@ -64,10 +64,11 @@ def write_grid(path: Path, cells: Sequence[Cell]) -> None:
     kept: set[tuple[Place, str]] = set()
     entries: dict[str, dict[str, _Entry]] = defaultdict(dict)
     for cell in cells:
-        place, line = (cell.lemma, parse_bundle(cell.tags)), entries[cell.lemma]
+        line = entries[cell.lemma]
         if cell.origin != "predicted":
             earlier = f"{line[cell.tags].text} / " if cell.tags in line else ""
             line[cell.tags] = _Entry(earlier + cell.form)
+            place = cell.lemma, parse_bundle(cell.tags)
             kept.add((place, cell.form))
         else:
             doubt = forms.doubt(cell.confidence)

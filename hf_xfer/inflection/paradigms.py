@@ -37,8 +37,10 @@ def _guesses(
     known = [Row(lemma, form, tags) for (lemma, tags), forms in attested.items() for form in forms]
     news = [row for row in known if (row.cell, row.form) not in learnt]
     lemmas, bundles = {row.lemma for row in news}, {row.tags for row in news}
-    helped = [row for row in gaps if row.lemma in lemmas or row.tags in bundles]
-    plain = [row for row in gaps if not (row.lemma in lemmas or row.tags in bundles)]
+    helped: list[Row] = []
+    plain: list[Row] = []
+    for row in gaps:
+        (helped if row.lemma in lemmas or row.tags in bundles else plain).append(row)
     best = [guess for (guess,) in inflector.predict(plain)]
     found = [*zip((each.form for each in best), inflector.confidences(plain, best), strict=True)]
     found += complete(inflector, helped, known) if helped else []
